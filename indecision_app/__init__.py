@@ -1,0 +1,1 @@
+"""Files, figures, sentences, exports and widgets around the core."""
