@@ -1,0 +1,28 @@
+"""Files to a `Sample`, and files to the same rows plus a decision.
+
+Formats (`text_files`, `workbooks`, `parquet_files`) give batches of cells; `columns` reads cells as numbers or
+classes; `guessing` finds a `Layout`; `scoring` applies one, for `reading` and `writing` alike.
+"""
+
+from .errors import Ambiguous, InputError
+from .layout import DIRECTIONS, SCALES, Choices, Layout
+from .opening import open_table
+from .reading import Reading, read_as, read_scores
+from .table import Table
+from .writing import spreadsheet_text, write_decisions
+
+__all__ = [
+    "DIRECTIONS",
+    "SCALES",
+    "Ambiguous",
+    "Choices",
+    "InputError",
+    "Layout",
+    "Reading",
+    "Table",
+    "open_table",
+    "read_as",
+    "read_scores",
+    "spreadsheet_text",
+    "write_decisions",
+]

@@ -1,0 +1,164 @@
+"""Which columns hold the predicted class, the truth and the counts. Columns here are a table's probe."""
+
+import numpy as np
+
+from . import names
+from .columns import Column
+from .errors import Ambiguous, quoted
+from .guess_classes import Seen, named_classes, without_missing, without_strays
+from .guess_scores import is_index
+from .scoring import Columns
+
+ENOUGH_ROWS = 30  # for a pattern in every row to be no accident
+
+
+def values_of(column: Column, rows: np.ndarray) -> Seen:
+    """The column's would-be classes, in rows that have a score."""
+    return column.levels.seen(rows) if column.levels and not column.has_fractions else {}
+
+
+def _two_sides(column: Column, x: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """The scores of a two-valued column's rows, value by value, the usual positive last."""
+    scored = ~np.isnan(x)
+    pair = list(without_strays(without_missing(values_of(column, scored)), 2))
+    if len(pair) != 2:
+        return None
+    levels = column.classes()
+    low, high = (x[scored & (levels.codes == levels.names.index(name))] for name in pair)
+    return (high, low) if names.usual_positive(pair) == pair[0] else (low, high)
+
+
+def copies_score(column: Column, x: np.ndarray) -> bool:
+    """Whether the column is the score thresholded, or (for x of shape (n, K)) the likeliest class."""
+    if x.ndim == 1:
+        sides = _two_sides(column, x)
+        return sides is not None and any(a.max() <= b.min() and a.min() < b.max() for a, b in (sides, sides[::-1]))
+    scored = ~np.isnan(x).any(axis=1)
+    codes, top = column.classes().codes[scored], x[scored]
+    clear = (top == top.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    pairs = set(zip(codes[clear].tolist(), top.argmax(axis=1)[clear].tolist(), strict=True))
+    return 1 < len(pairs) == len({code for code, _ in pairs}) == len({place for _, place in pairs})
+
+
+def _follows_score(column: Column, x: np.ndarray) -> bool:
+    """Whether a two-valued column is related to the score beyond chance."""
+    sides = _two_sides(column, x) if x.ndim == 1 else None
+    if sides is None:
+        return x.ndim > 1
+    low, high = np.sort(sides[0]), sides[1]
+    auc = (np.searchsorted(low, high, "left") + np.searchsorted(low, high, "right")).mean() / (2 * len(low))
+    return abs(auc - 0.5) > 2.5 * np.sqrt((len(low) + len(high) + 1) / (12 * len(low) * len(high)))
+
+
+def _overlap(seen: Seen, other: Seen) -> bool:
+    places = names.class_indices(seen, list(other))
+    return 2 * sum(n for n, place in zip(seen.values(), places, strict=True) if place >= 0) > sum(seen.values())
+
+
+def find_predicted(free: Columns, score: str, v: np.ndarray, label: Column | None) -> str | None:
+    """The column of predicted classes, if the probability `v` is the confidence in it and not P(positive)."""
+    scored = ~np.isnan(v)
+    seen = {name: values for name, column in free.items() if (values := without_missing(values_of(column, scored)))}
+    says_so = names.says(score, names.CONFIDENCE) or names.words(score) == ["prediction", "score"]
+    found = [name for name in seen if names.says(name, names.PREDICTION)]
+    if not found:  # some tools call their prediction "label"
+        truths = [label] if label else [free[name] for name in seen if names.truth_rank(name) >= 0]
+        found = [
+            name
+            for name in seen
+            if names.truth_rank(name) == 1
+            and any(
+                truth.name != name
+                and _overlap(seen[name], values_of(truth, scored))
+                and (label or names.truth_rank(truth.name) == 2 or scored.sum() >= ENOUGH_ROWS)
+                for truth in truths
+            )
+        ]
+    found = [name for name in found if _is_confidence(free[name], v, seen[name], score, says_so)]
+    if len(found) > 1:
+        raise Ambiguous(f"{quoted(score)} is the confidence in a predicted class. In which column?", "predicted", found)
+    return found[0] if found else None
+
+
+def _is_confidence(column: Column, v: np.ndarray, seen: Seen, score: str, says_so: bool) -> bool:
+    sides = _two_sides(column, v)
+    if sides is None:
+        return bool(len(seen) > 1 or np.nanmin(v) >= 0.5)
+    negative, positive = sides
+    # A confidence is at least the threshold on one side and one minus the threshold on the other.
+    could_be = np.quantile(negative, 0.01) + np.quantile(positive, 0.01) >= 1 - 1e-3
+    thresholded = copies_score(column, v)
+    rising = negative.max() <= positive.min() or names.usual_positive(list(without_strays(seen, 2))) is None
+    if could_be and (says_so or not (thresholded and rising)):
+        return not (thresholded and rising and min(negative.min(), positive.min()) < 0.5)
+    if (could_be and min(negative.min(), positive.min()) >= 0.5) or (says_so and not thresholded):
+        raise confidence_question(score, column.name)
+    return False
+
+
+def confidence_question(score: str, column: str) -> Ambiguous:
+    return Ambiguous(
+        f"{quoted(score)} may be the confidence in the class that {quoted(column)} predicts, or the probability of the "
+        "positive class. Which column is the predicted class (none, for the latter)?",
+        "predicted",
+        [column],
+    )
+
+
+def find_label(
+    free: Columns, score: list[str], x: np.ndarray, predicted: Column | None, notices: list[str]
+) -> str | None:
+    """The truth: a column with the right classes, by name, unless it only repeats the model's own decision."""
+    scored = ~np.isnan(x if x.ndim == 1 else x[:, 0])
+    seen = {name: values_of(column, scored) for name, column in free.items()}
+    mentions = [set(names.words(name)) for name in (*score[:1], *([predicted.name] if predicted else []))]
+    ranks = {name: names.truth_rank(name) for name in free}
+    for name in free:  # p_default is about default
+        if ranks[name] in (0, 1) and names.words(name) and any(set(names.words(name)) < words for words in mentions):
+            ranks[name] = 2
+
+    def fits(name: str) -> bool:
+        values = without_missing(seen[name])
+        if predicted:
+            return _overlap(values, values_of(predicted, scored)) or (ranks[name] > 0 and len(values) > 0)
+        if len(values) < 2:
+            return ranks[name] > 0 and len(values) == 1
+        k = max(2, len(score))
+        return len(without_strays(values, k)) == k or (len(score) > 1 and bool(named_classes(score, seen[name])))
+
+    fitting = [name for name in free if ranks[name] >= 0 and fits(name) and (ranks[name] or not is_index(free[name]))]
+    misfits = [name for name in free if ranks[name] > 0 and name not in fitting and without_missing(seen[name])]
+    if len(score) > 1:
+        fitting = [name for name in fitting if ranks[name] or named_classes(score, seen[name])] or fitting
+    if misfits and not any(ranks[name] for name in fitting):
+        if not fitting and len(misfits) == 1:
+            return misfits[0]  # reading it will say what is wrong with it
+        raise Ambiguous("Which column is the truth?", "label", [*misfits, *fitting])
+    # A column that is named as the truth stays so on a file with no errors.
+    copies = [name for name in fitting if ranks[name] < 2 and copies_score(free[name], x)]
+    rest = [name for name in fitting if name not in copies] or copies
+    best = [name for name in rest if ranks[name] == max(ranks[other] for other in rest)]
+    if not best:
+        return None
+    vouched = ranks[best[0]] or len(free) == 1 or (len(score) > 1 and named_classes(score, seen[best[0]]))
+    if len(best) > 1 or not (vouched or best[0] in copies or _follows_score(free[best[0]], x)):
+        raise Ambiguous("Which column is the truth, if any?", "label", dict.fromkeys([*best, *copies]))
+    for name in copies:
+        if name != best[0]:
+            notices.append(f"{quoted(name)} only repeats the score's decision, so it is a prediction, not the truth.")
+    return best[0]
+
+
+def find_count(free: Columns, notices: list[str]) -> str | None:
+    """A column named as a count, if the file looks grouped: other files have features with such names."""
+    found = [name for name, c in free.items() if names.means_count(name) and c.is_numeric and not c.has_fractions]
+    if not found:
+        return None
+    others = [column for name, column in free.items() if name not in found and not column.name.startswith("column ")]
+    numbers_rows = names.key(found[0]) == "n" and bool((np.diff(free[found[0]].finite) == 1).all())
+    if len(found) == 1 and not others and not numbers_rows:
+        return found[0]
+    if all(column.levels and len(column.levels.names) <= 50 and not column.has_fractions for column in others):
+        raise Ambiguous("Which column, if any, says how many cases each row stands for?", "count", found)
+    notices.append(f"Each row is read as one case. If {quoted(found[0])} counts cases, choose it as the count.")
+    return None

@@ -1,0 +1,80 @@
+"""Opening a file by what it holds, whatever its name says."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from . import limits, names
+from .columns import match_names
+from .errors import Ambiguous, InputError, listed, quoted
+from .guessing import guess_layout
+from .layout import Choices, Layout
+from .parquet_files import parquet_source
+from .source import Source, open_bytes
+from .table import Table
+from .text_files import GZIP, check_unpacked_size, text_source
+from .workbooks import Workbook
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PARQUET = b"PAR1"
+
+
+def open_table(source: Path | bytes, name: str, *, sheet: str | None = None, encoding: str | None = None) -> Table:
+    """Read a CSV, TSV (either gzipped), Excel or Parquet file. Of a workbook's sheets, the one with scores."""
+    magic = _magic(source, name)
+    if magic in _WORKBOOK:
+        book = Workbook(source)
+        sheet, found = _pick_sheet(book, sheet, lambda sheet: _promise(Table(sheet, b"", name)))
+        return Table(found, source, name, sheet, book.sheets)
+    if magic == _PARQUET:
+        return Table(parquet_source(source, whole=True), source, name)
+    if magic.startswith(GZIP):
+        check_unpacked_size(source)
+    limits.check_table(0, 0, len(source) if isinstance(source, bytes) else source.stat().st_size)
+    return Table(text_source(source, encoding), source, name)
+
+
+def open_stream(source: Path | bytes, name: str, layout: Layout, sheet: str | None, encoding: str | None) -> Source:
+    """The file as batches, none yet read. Of a workbook's sheets, the one with the layout's scores."""
+    magic = _magic(source, name)
+    if magic in _WORKBOOK:
+        wanted = names.key(layout.score[0])
+        return _pick_sheet(Workbook(source), sheet, lambda sheet: wanted in map(names.key, sheet.columns))[1]
+    return parquet_source(source, whole=False) if magic == _PARQUET else text_source(source, encoding)
+
+
+def _magic(source: Path | bytes, name: str) -> bytes:
+    try:
+        with open_bytes(source) as raw:
+            raw.seek(0)  # files are read more than once, which a pipe cannot be
+            return raw.read(4)
+    except OSError as error:
+        raise InputError(f"Cannot open {quoted(name)}: {error.strerror or 'it is not an ordinary file'}.") from error
+
+
+def _pick_sheet(book: Workbook, sheet: str | None, promise: Callable[[Source], int]) -> tuple[str, Source]:
+    if sheet is not None or len(book.sheets) == 1:
+        (sheet,) = book.sheets if sheet is None else match_names([sheet], book.sheets, "sheet")
+        return sheet, book.source(sheet)
+    sources, ranks = {}, {}
+    for sheet in book.sheets:
+        with suppress(InputError):
+            sources[sheet] = book.source(sheet)
+            ranks[sheet] = promise(sources[sheet])
+    best = [sheet for sheet, rank in ranks.items() if rank == max(ranks.values())]
+    if not best:
+        raise InputError(f"No sheet has a table in it. The file has {listed(book.sheets)}.")
+    if len(best) > 1:
+        raise Ambiguous("Which sheet has the scores?", "sheet", best)
+    return best[0], sources[best[0]]
+
+
+def _promise(table: Table) -> int:
+    """2 for a sheet that may have scores and truth, 1 for scores alone, 0 for neither."""
+    try:
+        layout, _ = guess_layout(table, Choices())
+    except Ambiguous:
+        return 2 if table.n_rows > 3 else 0
+    except InputError:
+        return 0
+    return 2 if layout.label or names.says(layout.score[0], names.SCORE) else 1
