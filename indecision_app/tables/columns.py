@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import TypeVar
 
 import numpy as np
@@ -44,14 +45,21 @@ class Column:
     element: tuple[int, int] | None = None  # (place, length), when this is one element of a column of vectors
 
     def parse(self, per_cent: float = 100) -> np.ndarray:
-        parts = self._each(lambda cells: as_numbers(cells, decimal_comma=self.decimal_comma, per_cent=per_cent))
-        values = np.concatenate(parts)
-        values[np.isinf(values)] = np.nan
+        values = np.empty(len(self.cells))
+
+        def fill(cells: pa.Array, start: int) -> None:
+            part = values[start : start + len(cells)]
+            part[:] = as_numbers(cells, decimal_comma=self.decimal_comma, per_cent=per_cent)
+            part[np.isinf(part)] = np.nan
+
+        self._each(fill)
         return values
 
     @cached_property
     def numbers(self) -> np.ndarray:
-        return self.parse()
+        values = self.parse()
+        values.flags.writeable = False  # every reading of the table shares them
+        return values
 
     @cached_property
     def finite(self) -> np.ndarray:
@@ -78,7 +86,7 @@ class Column:
     @cached_property
     def levels(self) -> Levels | None:
         """None if there are far more distinct values than there can be classes."""
-        parts = self._each(_encoded)
+        parts = self._each(lambda cells, _: _encoded(cells))
         spellings: Counter[str] = Counter()
         for part in parts:
             if part is None or len(spellings) > _MOST_SPELLINGS:
@@ -112,9 +120,8 @@ class Column:
 
     def every(self, step: int) -> "Column":
         """One row in `step`."""
-        starts = np.cumsum([0, *map(len, self.cells.chunks)])
-        rows = [np.arange(-start % step, len(c), step) for start, c in zip(starts, self.cells.chunks, strict=False)]
-        taken = [cells.take(as_indices(some)) for cells, some in zip(self.cells.chunks, rows, strict=True)]
+        chunks = zip(self.cells.chunks, self._starts(), strict=True)
+        taken = [cells.take(as_indices(np.arange(-start % step, len(cells), step))) for cells, start in chunks]
         return replace(self, cells=pa.chunked_array([pa.concat_arrays(taken)]))
 
     def _own(self, cells: pa.Array) -> pa.Array:
@@ -125,11 +132,16 @@ class Column:
         fits = pc.equal(pc.list_value_length(lists), length).fill_null(False).to_numpy(zero_copy_only=False)
         return pc.list_element(lists.filter(fits), place).take(pa.array(np.cumsum(fits) - 1, mask=~fits))
 
-    def _each(self, convert: Callable[[pa.Array], T]) -> list[T]:
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(map(len, self.cells.chunks))][:-1]
+
+    def _each(self, convert: Callable[[pa.Array, int], T]) -> list[T]:
+        """`convert(cells, first row)` for each chunk; in threads if they are many, as Arrow releases the GIL."""
+        chunks = map(self._own, self.cells.chunks)
         if len(self.cells) < 200_000:
-            return [convert(self._own(cells)) for cells in self.cells.chunks]
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the GIL
-            return list(pool.map(lambda cells: convert(self._own(cells)), self.cells.chunks))
+            return list(map(convert, chunks, self._starts()))
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return list(pool.map(convert, chunks, self._starts()))
 
 
 def _encoded(cells: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray] | None:
@@ -138,7 +150,11 @@ def _encoded(cells: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray] | None
     if len(encoded.dictionary) > _MOST_SPELLINGS:
         return None
     places = as_numpy(encoded.indices, np.int32)
-    return encoded.dictionary.to_pylist(), places, np.bincount(places, minlength=len(encoded.dictionary))
+    return (
+        encoded.dictionary.to_pylist(),
+        places.astype(np.int16),
+        np.bincount(places, minlength=len(encoded.dictionary)),
+    )
 
 
 class ColumnPlan:

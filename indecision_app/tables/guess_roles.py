@@ -40,6 +40,16 @@ def copies_score(column: Column, x: np.ndarray) -> bool:
     return 1 < len(pairs) == len({code for code, _ in pairs}) == len({place for _, place in pairs})
 
 
+def predicted_when_high(free: Columns, x: np.ndarray, pair: list[str]) -> str | None:
+    """The class that the model's own prediction gives to high scores."""
+    for column in free.values():
+        if names.says(column.name, names.PREDICTION) and copies_score(column, x):
+            levels = column.classes()
+            (place,) = names.class_indices([levels.names[levels.codes[np.nanargmax(x)]]], pair)
+            return pair[place] if place >= 0 else None
+    return None
+
+
 def _follows_score(column: Column, x: np.ndarray) -> bool:
     """Whether a two-valued column is related to the score beyond chance."""
     sides = _two_sides(column, x) if x.ndim == 1 else None

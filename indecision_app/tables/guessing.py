@@ -217,6 +217,8 @@ class _Guess:
         pair = guess_classes.complete_pair(values, given)
         named = guess_classes.class_in_name(score, self.label, pair) if self.scale != "measurement" else None
         positive = guess_classes.chosen_positive(given, pair) if given else names.usual_positive(pair) or named
+        if positive is None and not self.choices.direction:
+            positive = guess_roles.predicted_when_high(self.free, self._ordering(), pair)
         if positive is None:
             raise Ambiguous(f"Which class is positive, the one that {quoted(score)} points to?", "positive", pair)
         direction = self.choices.direction or ("lower" if named not in (None, positive) else "higher")

@@ -151,9 +151,11 @@ def _read(table: Table, layout: Layout, notices: list[str]) -> Reading:
     skipped_count, skipped = _skipped(table, unusable, faults)
     used = np.flatnonzero(~unusable) if unusable.any() else slice(None)
     amounts = _amounts(table, columns[layout.amount], unusable)[used] if layout.amount else None
+    scores = scores[used]
+    scores.flags.writeable = False  # so that the sample need not copy them
     try:
         sample = ic.Sample(
-            scores[used],
+            scores,
             None if labels is None else labels[used],
             counts=None if counts is None else counts[used].astype(np.int64),
             direction=layout.direction if layout.scale == "measurement" else None,
@@ -191,7 +193,9 @@ def _sample_notices(sample: ic.Sample, layout: Layout) -> Iterator[str]:
     if sample.labels is None:
         yield "No truth column: a share to review can be set, but error rates cannot be measured."
         return
-    absent = [name for name, total in zip(layout.classes, sample.class_totals, strict=True) if not total]
+    weighted = sample.counts is not None or sample.n_classes > 2
+    present = sample.class_totals > 0 if weighted else [not sample.labels.all(), sample.labels.any()]  # the quicker
+    absent = [name for name, here in zip(layout.classes, present, strict=True) if not here]
     if absent and len(layout.classes) > 2:
         yield f"No row has the class {listed(absent, 6)}."
     elif absent:
@@ -212,8 +216,9 @@ def _looks_reversed(sample: ic.Sample, layout: Layout) -> bool:
         high = sample.scores > sample.scores.mean()
     if layout.scale == "measurement" and layout.direction == "lower":
         high = ~high
-    high_cases, high_positives = (
+    positive = sample.labels == 1
+    high_cases, high_positives, positives = (
         np.count_nonzero(rows) if sample.counts is None else sample.counts[rows].sum()
-        for rows in (high, high & (sample.labels == 1))
+        for rows in (high, high & positive, positive)
     )
-    return bool(high_positives / sample.class_totals[1] < high_cases / sample.total)
+    return bool(high_positives / positives < high_cases / sample.total)

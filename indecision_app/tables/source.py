@@ -74,7 +74,7 @@ def _blank_rows(cells: pa.Table) -> np.ndarray:
     blank = np.full(len(cells), cells.num_columns > 1)  # in a single column, an empty line is a missing score
     for column in cells.columns:
         if blank.any():
-            blank &= as_numpy(pc.binary_length(column).combine_chunks(), np.int32) == 0
+            blank &= np.concatenate([as_numpy(pc.binary_length(chunk), np.int32) == 0 for chunk in column.chunks])
     return np.flatnonzero(blank)
 
 

@@ -220,7 +220,7 @@ def _irregular_batch(block: bytes, dialect: Dialect, width: int, line: int) -> t
 
     def original() -> list[bytes]:
         texts = ("".join(lines[start:end]).rstrip("\r\n") for start, end in pairwise(starts))
-        padded = (text + dialect.separator * (width - max(n, 1)) for text, n in zip(texts, widths, strict=True))
+        padded = (text + dialect.separator * (n and width - n) for text, n in zip(texts, widths, strict=True))
         return [text.encode() for text in padded]
 
     batch = Batch(text_cells(rows, width), line + np.array(starts[:-1], int), original, set_aside=too_wide)

@@ -28,7 +28,7 @@ class Workbook:
 
     def source(self, sheet: str) -> Source:
         with _damage_reported():
-            found = self._book.get_sheet_by_name(sheet)
+            found = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
             top = found.start[0] if found.start else 0
             rows: list[list[Any]] = [[]] * top + found.to_python()
         header = find_header([list(map(_text, row)) for row in rows[: top + HEAD_ROWS]])
