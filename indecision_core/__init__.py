@@ -1,0 +1,62 @@
+"""Classification with an "I don't know": arrays in, frozen results out."""
+
+from .checks import Unreachable
+from .cost_rule import CostRule
+from .cost_views import BestThreshold, Front, best_threshold, error_front, reliability
+from .costs import Bill, CostPoint, ReviewCurve, balanced_costs, min_cost, review_curve
+from .error_target import RiskCurve, Source, for_abstention, for_error, lowest_delta, projected_gamma, risk_curve
+from .error_types import Frontier, TwoErrorPoint, exhaustion_gamma, frontier, neyman_pearson
+from .mixture import Mixture, Region
+from .outcome import OperatingPoint, Outcome, Promise, exact_interval
+from .phase import PhasePoint, phase_asymptotes, phase_boundary, phase_cell, phase_diagram, phase_need
+from .recalibration import Isotonic, Logistic
+from .rules import ABSTAIN, BandRule, ConfidenceRule, Rule, Tie
+from .sample import Sample
+
+__all__ = [
+    "ABSTAIN",
+    "BandRule",
+    "BestThreshold",
+    "Bill",
+    "ConfidenceRule",
+    "CostPoint",
+    "CostRule",
+    "Front",
+    "Frontier",
+    "Isotonic",
+    "Logistic",
+    "Mixture",
+    "OperatingPoint",
+    "Outcome",
+    "PhasePoint",
+    "Promise",
+    "Region",
+    "ReviewCurve",
+    "RiskCurve",
+    "Rule",
+    "Sample",
+    "Source",
+    "Tie",
+    "TwoErrorPoint",
+    "Unreachable",
+    "balanced_costs",
+    "best_threshold",
+    "error_front",
+    "exact_interval",
+    "exhaustion_gamma",
+    "for_abstention",
+    "for_error",
+    "frontier",
+    "lowest_delta",
+    "min_cost",
+    "neyman_pearson",
+    "phase_asymptotes",
+    "phase_boundary",
+    "phase_cell",
+    "phase_diagram",
+    "phase_need",
+    "projected_gamma",
+    "reliability",
+    "review_curve",
+    "risk_curve",
+]

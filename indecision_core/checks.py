@@ -1,0 +1,68 @@
+"""The one exception of our own, and the argument checks that every solver shares."""
+
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Cause = Literal["floor", "too_few_rows", "weak_scores"]
+
+
+class Unreachable(Exception):
+    """No rule meets the target.
+
+    `cause` is "floor" (the classes overlap too much), "too_few_rows" or "weak_scores". `best` is the lowest
+    target that can be had, and `rows_needed` about how many rows would do; either may be None.
+    """
+
+    def __init__(
+        self, reason: str, *, cause: Cause = "floor", best: float | None = None, rows_needed: int | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.reason, self.cause, self.best, self.rows_needed = reason, cause, best, rows_needed
+
+
+def check_rate(name: str, value: object, *, zero: bool = False, one: bool = False) -> float:
+    """`value` as a float in (0, 1); `zero` and `one` admit the ends."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        rate = float(value)
+        if 0 < rate < 1 or (zero and rate == 0) or (one and rate == 1):
+            return rate
+    allowed = f"{'at least' if zero else 'above'} 0 and {'at most' if one else 'below'} 1"
+    raise ValueError(f"{name} must be {allowed} (5% is 0.05), got {value!r}")
+
+
+def check_option(name: str, value: object, options: tuple[str | None, ...]) -> None:
+    if value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}")
+
+
+def as_floats(name: str, values: ArrayLike) -> Floats:
+    try:
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be a regular array of numbers: {error}") from None
+
+
+def check_range(name: str, values: NDArray[Any], low: float, high: float, allowed: str) -> None:
+    """Refuse NaN, infinity and anything outside [low, high], naming the first offender."""
+    least, most = (values.min(), values.max()) if values.size else (0, 0)
+    if values.size and not (low <= least and most <= high and np.isfinite([least, most]).all()):
+        at = np.argwhere(~(np.isfinite(values) & (values >= low) & (values <= high)))[0]
+        found = "NaN" if np.isnan(values[tuple(at)]) else values[tuple(at)]
+        raise ValueError(f"{name} must be {allowed}, but {name}{at.tolist()} is {found}")
+
+
+def percent(rate: float, *, up: bool = False) -> str:
+    """A rate for a message. Rounded `up`, a lowest target can be typed back in and met.
+
+    >>> percent(0.119202), percent(0.119202, up=True)
+    ('11.92%', '11.93%')
+    """
+    if up and rate > 0:
+        unit = 10.0 ** (np.floor(np.log10(rate)) - 3)
+        rate = np.ceil(rate / unit - 1e-9) * unit
+    return f"{100 * rate:.4g}%"

@@ -1,0 +1,225 @@
+"""Neyman–Pearson with abstention (the paper's section 2.1): one threshold for each type of error."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .checks import Floats, Unreachable, check_option, check_rate, percent
+from .error_target import Source
+from .free_band import band_between
+from .guarantee import allowed_errors, rows_for
+from .ladder import Ladder
+from .mixture import Mixture
+from .outcome import OperatingPoint, Promise, ratio
+from .rules import Rule
+from .sample import Sample
+
+LEAST_DECIDED = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class TwoErrorPoint(OperatingPoint):
+    """`status` is "ok", "no_abstention_needed", or "exhausted": type II is 0 only because class 0 is never decided."""
+
+    type1: float | None
+    type2: float | None
+    rates: str
+    status: str
+
+
+@dataclass(frozen=True, eq=False)
+class Frontier:
+    """What the best rule does for each target, in the shape that the targets broadcast to; NaN where there is none."""
+
+    gamma: Floats
+    type1: Floats
+    type2: Floats
+    exhausted: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    """Class 0 is decided from the low end and class 1 from the high end; each ladder marks its own mistakes."""
+
+    low: Ladder
+    high: Ladder
+    rates: str
+    confidence: float | None  # for each side by itself
+
+    def furthest(self, side: Ladder, rate: Any, decided: Any) -> Any:
+        """The last position at which this side's error is within `rate`; -1 if too few rows can promise it."""
+        if self.confidence is not None:
+            allowed = allowed_errors(side.marked[-1], rate, self.confidence)
+            return np.where(allowed < 0, -1, side.reach(side.marked, np.maximum(allowed, 0)))
+        return side.reach(side.marked, rate * (side.marked[-1] if self.rates == "per_class" else decided))
+
+    def decided(self, zeros: Any, ones: Any) -> Any:
+        return self.low.read(self.low.total, zeros) + self.high.read(self.high.total, ones)
+
+    def for_gamma(self, alpha: Any, gamma: Any) -> tuple[Any, Any]:
+        decided = (1 - gamma) * self.low.mass
+        ones = np.minimum(self.furthest(self.high, alpha, decided), self.high.cover(decided))
+        zeros = self.low.cover(decided - self.high.read(self.high.total, ones))
+        zeros = np.where(ones >= self.high.cover(decided), 0, zeros)
+        return np.where(gamma == 0, self.low.size - ones, zeros), ones
+
+    def for_beta(self, alpha: Any, beta: Any) -> tuple[Any, Any]:
+        def positions(decided: Any) -> tuple[Any, Any]:
+            return self.furthest(self.low, beta, decided), self.furthest(self.high, alpha, decided)
+
+        decided = np.full(np.broadcast(alpha, beta).shape, self.low.mass)
+        # The paper's rates allow errors in proportion to the cases decided: find the most that pay for themselves.
+        if self.rates == "paper" and self.low.divisible:
+            decided = _last_true(lambda trial: self.decided(*positions(trial)) >= trial, decided)
+        elif self.rates == "paper":
+            while ((afforded := self.decided(*positions(decided))) < decided).any():
+                decided = np.minimum(decided, afforded)
+        zeros, ones = positions(decided)
+        return np.minimum(zeros, self.low.size - ones), ones
+
+    def frontier(self, zeros: Any, ones: Any) -> Frontier:
+        decided = self.decided(zeros, ones)
+        possible = (zeros >= 0) & (ones >= 0) & (decided > (LEAST_DECIDED if self.low.divisible else 0))
+        out_of = (self.high.marked[-1], self.low.marked[-1]) if self.rates == "per_class" else (decided, decided)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            type1 = self.high.read(self.high.marked, ones) / out_of[0]
+            type2 = self.low.read(self.low.marked, zeros) / out_of[1]
+        gamma = np.where(zeros + ones >= self.low.size, 0, (self.low.mass - decided) / self.low.mass)
+        gamma, type1, type2 = (np.where(possible, values, np.nan) for values in (gamma, type1, type2))
+        return Frontier(gamma, type1, type2, possible & (zeros == 0))
+
+    def place(self, alpha: Any, beta: Any, gamma: Any) -> tuple[Any, Any]:
+        return self.for_gamma(alpha, 0.0 if gamma is None else gamma) if beta is None else self.for_beta(alpha, beta)
+
+
+def neyman_pearson(
+    source: Source,
+    alpha: float,
+    beta: float | None = None,
+    *,
+    gamma: float | None = None,
+    rates: str = "per_class",
+    confidence: float | None = 0.95,
+) -> TwoErrorPoint:
+    """Type I error at most α, with the least γ for a type II error of β, or the least type II error for a γ.
+
+    α alone is the classical test. `rates="per_class"` takes each error out of its true class, and `"paper"` out of
+    the decided cases. On data, the per-class errors asked for hold together with probability `confidence`.
+
+    >>> from scipy import stats
+    >>> round(neyman_pearson(Mixture([stats.norm(0, 1), stats.norm(2, 1)]), alpha=0.05, beta=0.05).gamma, 4)
+    0.3112
+    """
+    alpha = check_rate("alpha", alpha)
+    beta = None if beta is None else check_rate("beta", beta)
+    gamma = None if gamma is None else check_rate("gamma", gamma, zero=True)
+    each = _confidence_each(source, beta, gamma, rates, confidence)
+    if isinstance(source, Sample) and each is not None and confidence is not None:
+        _require_rows(source, alpha, beta, confidence, each)
+
+    def solver(cases: Any) -> tuple[Rule, Frontier, float | None]:
+        sides = Sides(cases.from_low, cases.from_high, rates, each)
+        zeros, ones = (float(position) for position in sides.place(alpha, beta, gamma))
+        errors = sides.low.read(sides.low.marked, zeros) + sides.high.read(sides.high.marked, ones)
+        rule = band_between(sides.low, sides.high, zeros, ones).facing(source.direction)
+        return rule, sides.frontier(zeros, ones), ratio(errors, sides.decided(zeros, ones))
+
+    rule, found, risk = source.solve(solver)
+    if np.isnan(found.gamma):
+        raise _refusal(source, alpha, rates, confidence)
+    status = "exhausted" if found.exhausted else "no_abstention_needed" if beta and found.gamma == 0 else "ok"
+    promise = Promise(confidence, alpha=alpha, beta=beta) if each and confidence else None
+    type1, type2 = (None if np.isnan(rate) else float(rate) for rate in (found.type1, found.type2))
+    return TwoErrorPoint(rule, float(found.gamma), risk, promise, source, type1, type2, rates, status)
+
+
+def frontier(
+    source: Source,
+    alpha: ArrayLike,
+    beta: ArrayLike | None = None,
+    *,
+    gamma: ArrayLike | None = None,
+    rates: str = "per_class",
+    confidence: float | None = 0.95,
+) -> Frontier:
+    """The rates of `neyman_pearson` for whole arrays of targets, for charts. A mixture's are good to about 1e-5."""
+    each = _confidence_each(source, beta, gamma, rates, confidence)
+    cases = source.cells if isinstance(source, Mixture) else source
+    sides = Sides(cases.from_low, cases.from_high, rates, each)
+    return sides.frontier(*sides.place(*(None if rate is None else np.asarray(rate) for rate in (alpha, beta, gamma))))
+
+
+def exhaustion_gamma(
+    source: Source, alpha: float, *, rates: str = "per_class", confidence: float | None = 0.95
+) -> float | None:
+    """The least γ at which the rule runs out of mass and never decides class 0; None if it never does."""
+    alpha, each = check_rate("alpha", alpha), _confidence_each(source, None, None, rates, confidence)
+
+    def solver(cases: Any) -> tuple[Rule, Frontier]:
+        nothing = Ladder(cases.from_low.levels, cases.from_low.total, cases.from_low.total, cases.from_low.widths)
+        ones = float(Sides(nothing, cases.from_high, rates, each).for_beta(alpha, 1e-300)[1])
+        sides = Sides(cases.from_low, cases.from_high, rates, each)
+        return band_between(sides.low, sides.high, 0, max(ones, 0)), sides.frontier(0.0, ones)
+
+    gamma = float(source.solve(solver)[1].gamma)
+    return None if np.isnan(gamma) else gamma
+
+
+def _confidence_each(source: Source, beta: Any, gamma: Any, rates: str, confidence: float | None) -> float | None:
+    """Check the request. The two classes are independent, so for both to hold each needs the square root."""
+    check_option("rates", rates, ("per_class", "paper"))
+    confidence = None if confidence is None else check_rate("confidence", confidence)
+    if source.n_classes != 2:
+        raise ValueError(f"type I and type II errors need 2 classes, got {source.n_classes}")
+    if beta is not None and gamma is not None:
+        raise ValueError("give beta or gamma, not both")
+    if source.class_totals[0] == 0 or (beta is not None and source.class_totals[1] == 0):
+        missing = ("negatives", "type I") if source.class_totals[0] == 0 else ("positives", "type II")
+        raise ValueError("there are no {}, so the {} error is undefined".format(*missing))
+    if isinstance(source, Mixture) or confidence is None:
+        return None
+    if rates == "paper":
+        raise ValueError('on data, rates="paper" carries no guarantee; pass confidence=None for the plug-in rule')
+    return confidence if beta is None else confidence**0.5
+
+
+def _require_rows(sample: Sample, alpha: float, beta: float | None, confidence: float, each: float) -> None:
+    short = [
+        (kind, noun, rate, int(rows), 1 - (1 - each) ** (1 / rows))
+        for kind, noun, rate, rows in zip(
+            ("I", "II"), ("negatives", "positives"), (alpha, beta), sample.class_totals, strict=True
+        )
+        if rate is not None and allowed_errors(rows, rate, each) < 0
+    ]
+    if short:
+        reasons = [
+            f"Too few {noun} to promise a type {kind} error of {percent(rate)} at {percent(confidence)} confidence: "
+            f"{rows_for(rate, each):,} are needed, and {rows:,} can show no less than {percent(bound)}."
+            for kind, noun, rate, rows, bound in short
+        ]
+        rate, bound = short[0][2], short[0][4]
+        raise Unreachable(" ".join(reasons), cause="too_few_rows", best=bound, rows_needed=rows_for(rate, each))
+
+
+def _refusal(source: Source, alpha: float, rates: str, confidence: float | None) -> Unreachable:
+    if isinstance(source, Mixture):
+        best = neyman_pearson(source, alpha, gamma=1 - 10 * LEAST_DECIDED, rates=rates).type2
+    else:
+        best = float(
+            frontier(source, alpha, gamma=np.arange(1000) / 1000, rates=rates, confidence=confidence).type2.min()
+        )
+    reason = f"With a type I error of at most {percent(alpha)}, no rule that decides anything meets this type II error"
+    cause: Any = "floor" if isinstance(source, Mixture) else "weak_scores"
+    return Unreachable(f"{reason}: the lowest is {percent(best or 0, up=True)}.", cause=cause, best=best)
+
+
+def _last_true(holds: Any, most: Floats) -> Floats:
+    """By bisection, the largest mass up to `most` at which a condition that starts true still holds."""
+    low, high = np.where(holds(most), most, 0.0), most
+    for _ in range(44):
+        middle = (low + high) / 2
+        passed = holds(middle)
+        low, high = np.where(passed, middle, low), np.where(passed, high, middle)
+    return low

@@ -1,0 +1,115 @@
+"""The idea that carries the core (the paper's Lemma 3): order the cases, accumulate their mass, cut."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .checks import Floats
+from .rules import Tie
+
+
+@dataclass(frozen=True, eq=False)
+class Ladder:
+    """Groups of tied cases, in the order in which a rule takes them.
+
+    Position i means "the first i groups". `total[i]` is their mass, and `marked[i]` the part of it that an
+    objective counts: errors, one class, or cost. A sample's groups move whole. A mixture's can be split, so its
+    positions are fractional; its `widths` are positive on plateaus, where a split means a random share.
+    """
+
+    levels: Floats  # (m,)
+    total: Floats  # (m + 1,)
+    marked: Floats  # (m + 1,)
+    widths: Floats | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.levels)
+
+    @property
+    def mass(self) -> float:
+        return float(self.total[-1])
+
+    @property
+    def divisible(self) -> bool:
+        return self.widths is not None
+
+    def read(self, running: Floats, position: Any) -> Any:
+        """The value of `total` or `marked` at each position."""
+        step = np.minimum(position, self.size - 1).astype(np.intp)
+        return running[step] + (position - step) * (running[step + 1] - running[step])
+
+    def reach(self, running: Floats, budget: Any) -> Any:
+        """The furthest position at which `total` or `marked` is within each budget."""
+        if not self.divisible:  # 0.29 * 100 must allow 29 rows
+            return np.searchsorted(running, np.multiply(budget, 1 + 1e-14), side="right") - 1
+        step = np.minimum(np.searchsorted(running, budget, side="right") - 1, self.size - 1)
+        rise = np.maximum(running[step + 1] - running[step], 1e-300)
+        return np.where(budget >= running[-1], self.size, step + np.minimum(budget - running[step], rise) / rise)
+
+    def cover(self, mass: ArrayLike) -> Any:
+        """The first position that holds at least each mass."""
+        if self.divisible:
+            return self.reach(self.total, np.maximum(mass, 0))
+        return np.minimum(np.searchsorted(self.total, np.subtract(mass, 1e-14 * self.mass)), self.size)
+
+    def threshold(self, position: float) -> tuple[float, Tie]:
+        """The level of the last group taken, and what happens to cases at that level."""
+        step = max(int(np.ceil(position)) - 1, 0)
+        if self.widths is None or self.widths[step] == 0:
+            return float(self.levels[step]), Tie()
+        return float(self.levels[step]), Tie(float(position - step), float(self.widths[step]))
+
+    def marks(self, most: int) -> NDArray[np.intp]:
+        """Positions from 0 to the end: all if there are at most `most`, else about that many, denser at the start."""
+        if self.size <= most:
+            return np.arange(self.size + 1)
+        masses = np.r_[np.linspace(0, self.mass, most // 2), np.geomspace(self.total[1], self.mass, most // 2)]
+        inner = np.searchsorted(self.total, masses, side="right") - 1
+        return np.unique(np.r_[0, inner, self.size - 1, self.size])
+
+    def from_other_end(self) -> "Ladder":
+        """A sample's groups in the opposite order, marking the cases that were not marked."""
+        total = self.mass - self.total[::-1]
+        return Ladder(self.levels[::-1], total, total - (self.marked[-1] - self.marked[::-1]))
+
+
+def running_sum(values: NDArray[Any]) -> Floats:
+    sums = np.empty(len(values) + 1)
+    sums[0], sums[1:] = 0, values
+    return np.cumsum(sums, out=sums)
+
+
+def count_ladder(levels: Floats, marks: NDArray[Any], counts: Floats | None, *, descending: bool) -> Ladder:
+    """The ladder of a sample's rows. `marks` holds each row's flag or cost, `counts` how many cases it stands for."""
+    if counts is None and marks.dtype == bool:
+        levels, marks = _sort_with_flags(levels, marks)
+    else:
+        order = np.argsort(levels)
+        if counts is not None:
+            order = order[counts[order] > 0]
+            counts = counts[order]
+        levels, marks = levels[order], marks[order] * (1 if counts is None else counts)
+    way = slice(None, None, -1 if descending else 1)
+    levels, marked = levels[way], running_sum(marks[way])
+    total = np.arange(len(levels) + 1.0) if counts is None else running_sum(counts[way])
+    is_end = np.r_[True, levels[1:] != levels[:-1], True]
+    if is_end.all():
+        return Ladder(levels, total, marked)
+    return Ladder(levels[is_end[1:]], total[is_end], marked[is_end])
+
+
+def _sort_with_flags(levels: Floats, flags: NDArray[np.bool_]) -> tuple[Floats, NDArray[np.bool_]]:
+    """Non-negative floats order as their bits do, so the flag rides in the spare bit and no argsort is needed."""
+    if levels.size and levels.min() < 0:
+        below = levels < 0
+        low, high = _sort_with_flags(-levels[below], flags[below]), _sort_with_flags(levels[~below], flags[~below])
+        return np.r_[-low[0][::-1], high[0]], np.r_[low[1][::-1], high[1]]
+    keys = levels.view(np.uint64) << 1
+    keys |= flags
+    keys.sort()
+    flags = (keys.astype(np.uint8) & 1).view(np.bool_)
+    keys >>= 1
+    return keys.view(np.float64), flags
