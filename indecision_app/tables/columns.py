@@ -77,7 +77,7 @@ class Column:
     @cached_property
     def has_fractions(self) -> bool:
         fractions = int(np.count_nonzero(self.finite % 1))
-        return self.is_numeric and fractions > (len(self.finite) > 10)  # a lone one may be a mean under the data
+        return self.is_numeric and fractions > min(3, len(self.finite) // 10)  # a few may be means under the data
 
     def share_within(self, top: float) -> float:
         inside = np.count_nonzero((self.finite >= -SLACK) & (self.finite <= top + SLACK))
@@ -138,7 +138,7 @@ class Column:
     def _each(self, convert: Callable[[pa.Array, int], T]) -> list[T]:
         """`convert(cells, first row)` for each chunk; in threads if they are many, as Arrow releases the GIL."""
         chunks = map(self._own, self.cells.chunks)
-        if len(self.cells) < 200_000:
+        if len(self.cells) < 50_000:
             return list(map(convert, chunks, self._starts()))
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             return list(pool.map(convert, chunks, self._starts()))

@@ -7,6 +7,10 @@ class InputError(ValueError):
     """The file, or a choice made about it, cannot be used; the message names the cause."""
 
 
+class TooLarge(InputError):
+    """The file is past a limit."""
+
+
 class Ambiguous(InputError):
     """Several readings are plausible. `field` is the `Choices` field (or "sheet") that settles it."""
 

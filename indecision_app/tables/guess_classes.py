@@ -53,7 +53,8 @@ def named_classes(columns: Sequence[str], seen: Seen) -> list[str] | None:
             found = {place: name for name, place in zip(seen, names.class_indices(values, stems), strict=True)}
             found.pop(-1, None)
             unmatched = total - sum(seen[name] for name in found.values())
-            if found and unmatched <= max(total / 100, min(2, total / 10)):
+            shifted = unmatched > 0 and len(found) < len(columns)  # classes 1 and 2, one rare, beside p0 and p1
+            if found and not shifted and unmatched <= max(total / 100, min(2, total / 10)):
                 return [found.get(place, name) for place, name in enumerate(own)]
     return None
 
@@ -79,8 +80,9 @@ def class_in_name(score: str, label: str | None, pair: Sequence[str]) -> str | N
         own = names.words(name)
         for start in range(len(words)):
             rest = set(words[:start] + words[start + len(own) :])
-            allowed = filler if names.key(name).isdigit() else filler | names.SCORE  # score_1 may be the first model
-            if own and words[start : start + len(own)] == own and rest <= allowed:
+            # score_1 may be the first model's, and 0 is what pandas calls any unnamed column.
+            claims = rest and rest <= filler if names.key(name).isdigit() else rest <= filler | names.SCORE
+            if own and words[start : start + len(own)] == own and claims:
                 return name
     return None
 

@@ -14,7 +14,9 @@ ENOUGH_ROWS = 30  # for a pattern in every row to be no accident
 
 def values_of(column: Column, rows: np.ndarray) -> Seen:
     """The column's would-be classes, in rows that have a score."""
-    return column.levels.seen(rows) if column.levels and not column.has_fractions else {}
+    if column.has_fractions and (names.truth_rank(column.name) < 1 or len(np.unique(column.finite)) > 5):
+        return {}
+    return column.levels.seen(rows) if column.levels else {}
 
 
 def _two_sides(column: Column, x: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
@@ -32,12 +34,18 @@ def copies_score(column: Column, x: np.ndarray) -> bool:
     """Whether the column is the score thresholded, or (for x of shape (n, K)) the likeliest class."""
     if x.ndim == 1:
         sides = _two_sides(column, x)
-        return sides is not None and any(a.max() <= b.min() and a.min() < b.max() for a, b in (sides, sides[::-1]))
+        return sides is not None and (_all_below(*sides) or _all_below(*sides[::-1]))
     scored = ~np.isnan(x).any(axis=1)
     codes, top = column.classes().codes[scored], x[scored]
     clear = (top == top.max(axis=1, keepdims=True)).sum(axis=1) == 1
     pairs = set(zip(codes[clear].tolist(), top.argmax(axis=1)[clear].tolist(), strict=True))
     return 1 < len(pairs) == len({code for code, _ in pairs}) == len({place for _, place in pairs})
+
+
+def _all_below(low: np.ndarray, high: np.ndarray) -> bool:
+    """Rounded scores may tie at the threshold, in a few rows."""
+    tied = min(np.count_nonzero(low >= high.min()), np.count_nonzero(high <= low.max()))
+    return bool(low.max() <= high.min() and tied <= min(len(low), len(high)) / 20)
 
 
 def predicted_when_high(free: Columns, x: np.ndarray, pair: list[str]) -> str | None:
@@ -71,6 +79,12 @@ def find_predicted(free: Columns, score: str, v: np.ndarray, label: Column | Non
     seen = {name: values for name, column in free.items() if (values := without_missing(values_of(column, scored)))}
     says_so = names.says(score, names.CONFIDENCE) or names.words(score) == ["prediction", "score"]
     found = [name for name in seen if names.says(name, names.PREDICTION)]
+    named_truths = [label] if label else [free[name] for name in seen if names.truth_rank(name) == 2]
+    if named_truths:  # a prediction of something else, or a decision with "undecided" in it, is not this model's class
+        classes = [without_missing(values_of(truth, scored)) for truth in named_truths]
+        found = [
+            name for name in found if len(seen[name]) <= 2 or any(len(values) != 2 for values in classes) or says_so
+        ]
     if not found:  # some tools call their prediction "label"
         truths = [label] if label else [free[name] for name in seen if names.truth_rank(name) >= 0]
         found = [
@@ -92,8 +106,9 @@ def find_predicted(free: Columns, score: str, v: np.ndarray, label: Column | Non
 
 def _is_confidence(column: Column, v: np.ndarray, seen: Seen, score: str, says_so: bool) -> bool:
     sides = _two_sides(column, v)
-    if sides is None:
-        return bool(len(seen) > 1 or np.nanmin(v) >= 0.5)
+    if sides is None:  # the likeliest of K classes has at least 1/K; some classes may never be predicted
+        least = 0.5 if len(seen) == 1 else 1 / (len(seen) + 2)
+        return bool(np.nanquantile(v, 0.01) >= least) or (says_so and len(seen) > 1)
     negative, positive = sides
     # A confidence is at least the threshold on one side and one minus the threshold on the other.
     could_be = np.quantile(negative, 0.01) + np.quantile(positive, 0.01) >= 1 - 1e-3
@@ -154,7 +169,7 @@ def find_label(
     if len(best) > 1 or not (vouched or best[0] in copies or _follows_score(free[best[0]], x)):
         raise Ambiguous("Which column is the truth, if any?", "label", dict.fromkeys([*best, *copies]))
     for name in copies:
-        if name != best[0]:
+        if name != best[0] and ranks[name] >= ranks[best[0]] - 1:
             notices.append(f"{quoted(name)} only repeats the score's decision, so it is a prediction, not the truth.")
     return best[0]
 

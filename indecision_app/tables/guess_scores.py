@@ -57,17 +57,21 @@ def class_sets(free: Columns, label: Column | None) -> list[list[str]]:
     numeric = [column for column in free.values() if column.is_numeric]
     labels = [label] if label else [c for c in free.values() if not c.has_fractions and not is_index(c) and c.levels]
     ranks: dict[tuple[str, ...], tuple[bool, bool, bool]] = {}
-    for columns in _candidate_sets(numeric):
+    bare = [[c for c in numeric if c.name in label.levels.names] for label in labels if label.levels]
+    bare = [columns for columns in bare if len(columns) > 1]  # named just as the classes are
+    for columns in [*bare, *_candidate_sets(numeric)]:
         members = tuple(column.name for column in columns)
-        if len(members) < 2 or members in ranks:
+        if len(members) < 2 or any(rank[0] and set(members) <= set(found) for found, rank in ranks.items()):
             continue
         sums = total_of(columns) is not None
-        scored = all(names.says(name, names.SCORE) for name in members)
+        scored = columns in bare or all(names.says(name, names.SCORE) for name in members)
         logits = all(names.says(name, names.LOGIT) for name in members) and _numbered(members)
         if not (sums or scored) or not (scored or any(column.has_fractions for column in columns)):
             continue
         seen = [c.classes().seen() for c in labels if c not in columns and c.levels]
-        matched = any(len(values) > 1 and named_classes(members, values) for values in seen)
+        matched = any(
+            len(values) > (1 if scored else len(members) / 2) and named_classes(members, values) for values in seen
+        )
         if sums or logits or (matched and (len(members) > 2 or not all(map(is_probability, columns)))):
             ranks[members] = (sums, matched, scored)
     best = [members for members, rank in ranks.items() if rank == max(ranks.values())]
@@ -88,7 +92,7 @@ def _candidate_sets(numeric: list[Column]) -> Iterator[list[Column]]:
         words = names.words(column.name)
         for stem in {("first", *words[:1]), ("last", *words[-1:]), ("but last", *words[:-1]), ("rest", *words[1:])}:
             alike[stem].append(column)
-    for stem in sorted(alike):
+    for stem in sorted(alike, key=lambda stem: (-len(alike[stem]), stem)):
         yield alike[stem]
         yield [column for column in alike[stem] if column.has_fractions]
     yield [column for column in numeric if is_probability(column)]
@@ -97,7 +101,7 @@ def _candidate_sets(numeric: list[Column]) -> Iterator[list[Column]]:
         edges = np.cumsum([0, *(column.finite.clip(0, top).mean() / top for column in within)])
         for start in range(len(within)):
             ends = np.flatnonzero(np.abs(edges - edges[start] - 1) < 0.05)
-            if start < 20 or not within[start - 1].has_fractions or len(within) < 100:
+            if len(within) < 100 or start < 20 or not within[start - 1].has_fractions:  # not every start of 1,000
                 yield from (within[start:end] for end in ends[-3:])
 
 
@@ -106,7 +110,8 @@ def total_of(columns: list[Column]) -> int | None:
     with np.errstate(over="ignore", invalid="ignore"):
         totals = sum((column.numbers for column in columns), np.zeros(1))
     totals = totals[~np.isnan(totals)]
-    for top in (1, 100):
+    # A couple of hundred features between 0 and 1 add up to about 100 too.
+    for top in (1, 100) if any(column.share_within(1) < 1 for column in columns) else (1,):
         adds_up = np.abs(totals / top - 1) <= sum_tolerance(len(columns))
         if len(totals) and adds_up.mean() >= MOSTLY and all(c.share_within(top) >= MOSTLY for c in columns):
             return top

@@ -112,7 +112,7 @@ class _Guess:
             return None
         if guess_roles.copies_score(self.probe[label], x):
             self.notices.append(
-                f"{quoted(label)} agrees with the score in every row. If it is the model's prediction and not the "
+                f"{quoted(label)} follows from the score in every row. If it is the model's prediction and not the "
                 "truth, the error rates here mean nothing."
             )
         elif self._looks_like_confidence(label, x):

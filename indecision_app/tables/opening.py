@@ -1,12 +1,11 @@
 """Opening a file by what it holds, whatever its name says."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from . import limits, names
 from .columns import match_names
-from .errors import Ambiguous, InputError, listed, quoted
+from .errors import Ambiguous, InputError, TooLarge, listed, quoted
 from .guessing import guess_layout
 from .layout import Choices, Layout
 from .parquet_files import parquet_source
@@ -58,9 +57,13 @@ def _pick_sheet(book: Workbook, sheet: str | None, promise: Callable[[Source], i
         return sheet, book.source(sheet)
     sources, ranks = {}, {}
     for sheet in book.sheets:
-        with suppress(InputError):
+        try:
             sources[sheet] = book.source(sheet)
             ranks[sheet] = promise(sources[sheet])
+        except TooLarge:
+            raise
+        except InputError:
+            continue  # notes, a chart or an empty sheet
     best = [sheet for sheet, rank in ranks.items() if rank == max(ranks.values())]
     if not best:
         raise InputError(f"No sheet has a table in it. The file has {listed(book.sheets)}.")

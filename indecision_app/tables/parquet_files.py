@@ -25,10 +25,9 @@ def parquet_source(file: Path | bytes, *, whole: bool) -> ParquetSource:
     with _opened(file) as parquet:
         schema, metadata = parquet.schema_arrow, parquet.metadata
         if whole:
+            # Nothing finer than a row group is asked for: on a damaged footer, `group.column` aborts the process.
             groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
             limits.check_table(metadata.num_rows, len(schema), sum(group.total_byte_size for group in groups))
-            values = sum(group.column(j).num_values for group in groups for j in range(group.num_columns))
-            limits.check(values, limits.MAX_CELLS, "cells")
         headings = tuple(schema.names)
         text = [field.name for field in schema if whole and field.type in (pa.string(), pa.large_string(), pa.binary())]
     if not headings:

@@ -170,6 +170,10 @@ def _read(table: Table, layout: Layout, notices: list[str]) -> Reading:
 
 
 def _skipped(table: Table, unusable: np.ndarray, faults: list[Fault]) -> tuple[int, tuple[tuple[int, str], ...]]:
+    for fault in faults:
+        if fault.off_scale and np.count_nonzero(fault.rows) > table.n_cases / 2:  # the rest would be no fair sample
+            row = int(fault.rows.argmax())
+            raise InputError(f"Most scores do not fit their scale. On line {table.line(row):,}, {fault.reason(row)}.")
     rows = np.flatnonzero(unusable)
     listing = [
         (table.line(row), next(fault.reason(row) for fault in faults if fault.rows[row]))

@@ -20,14 +20,15 @@ class Fault:
 
     rows: np.ndarray
     reason: Callable[[int], str]
+    off_scale: bool = False  # a number is there, but not one that the scale allows
 
 
-def cell_fault(rows: np.ndarray, column: Column, problem: str) -> Fault:
+def cell_fault(rows: np.ndarray, column: Column, problem: str, *, off_scale: bool = False) -> Fault:
     def reason(row: int) -> str:
         text = column.text(row)
         return f"{column.name} is {quoted(text)}, {problem}" if text else f"{column.name} is empty"
 
-    return Fault(rows, reason)
+    return Fault(rows, reason, off_scale)
 
 
 def any_fault(faults: list[Fault], n_rows: int) -> np.ndarray:
@@ -77,7 +78,8 @@ def scores_of(columns: Columns, layout: Layout) -> tuple[np.ndarray, list[Fault]
     v = _expit(x) if layout.scale == "logit" else x / 100 if layout.scale == "percent" else x
     outside = (v < 0) | (v > 1)
     if outside.any():
-        faults.append(cell_fault((v < -SLACK) | (v > 1 + SLACK), column, f"outside 0 to {TOP[layout.scale]}"))
+        far = (v < -SLACK) | (v > 1 + SLACK)
+        faults.append(cell_fault(far, column, f"outside 0 to {TOP[layout.scale]}", off_scale=True))
         v = v.clip(0, 1)
     if layout.predicted is None:
         return (v if layout.direction == "higher" else 1 - v), faults
@@ -102,10 +104,9 @@ def _class_scores(columns: list[Column], scale: str) -> tuple[np.ndarray, list[F
         some = [column.parse(per_cent=1 if scale == "percent" else 100) for column in columns[start : start + 16]]
         x[:, start : start + 16] = np.array(some).T
 
-    def first_of(bad: np.ndarray, problem: str) -> Fault:
-        rows = np.asarray(bad.any(axis=1))
-        first = bad.argmax(axis=1)
-        return Fault(rows, lambda row: cell_fault(rows, columns[first[row]], problem).reason(row))
+    def first_of(bad: np.ndarray, problem: str, *, off_scale: bool = False) -> Fault:
+        rows, first = np.asarray(bad.any(axis=1)), bad.argmax(axis=1)
+        return Fault(rows, lambda row: cell_fault(rows, columns[first[row]], problem).reason(row), off_scale)
 
     faults = [first_of(np.isnan(x), "not a number")]
     with np.errstate(over="ignore", invalid="ignore"):
@@ -115,10 +116,10 @@ def _class_scores(columns: list[Column], scale: str) -> tuple[np.ndarray, list[F
             return (_expit(x[:, 1] - x[:, 0]) if len(columns) == 2 else softmax(x, axis=1)), faults
         if scale == "percent":
             x /= 100
-    faults.append(first_of((x < -SLACK) | (x > 1 + SLACK), f"outside 0 to {TOP[scale]}"))
+    faults.append(first_of((x < -SLACK) | (x > 1 + SLACK), f"outside 0 to {TOP[scale]}", off_scale=True))
     totals = x.clip(0, 1, out=x).sum(axis=1)
     off = np.abs(totals - 1) > sum_tolerance(len(columns))
-    faults.append(Fault(off, lambda row: f"the probabilities sum to {totals[row]:.4g}, not 1"))
+    faults.append(Fault(off, lambda row: f"the probabilities sum to {totals[row]:.4g}, not 1", off_scale=True))
     return (x[:, 1].copy() if len(columns) == 2 else x), faults
 
 

@@ -4,6 +4,7 @@ import codecs
 import csv
 import gzip
 import io
+import math
 import re
 import zlib
 from collections import Counter
@@ -68,7 +69,7 @@ def text_source(file: Path | bytes, encoding: str | None) -> TextSource:
 def check_unpacked_size(file: Path | bytes) -> None:
     """Refuse a small gzip that unpacks past the limits, before any of it is held in memory."""
     rows = size = 0
-    for block in _unpacked(file):
+    for block in _blocks(file, "utf-8"):  # only counted, so the true encoding does not matter
         rows, size = rows + block.count(b"\n"), size + len(block)
         limits.check_table(rows - HEAD_ROWS, 1, size)
 
@@ -88,18 +89,19 @@ def _first_lines(block: bytes) -> bytes:
 
 
 def _encoding(head: bytes) -> str:
-    if head.isascii() and b"\0" not in head[:100]:
+    wide = head[:100].count(b"\0") > 1
+    if head.isascii() and not wide:
         return "utf-8"
     import charset_normalizer
 
     cut = head.rfind(b"\n") if len(head) == BLOCK_BYTES else len(head)
     whole_characters = head[: cut + cut % 2]
-    allowed = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
-    match = charset_normalizer.from_bytes(whole_characters, cp_isolation=allowed, threshold=1.0).best()
+    # Of the encodings that fit, the strictest is right: the library's own ranking is unsure on short files.
+    allowed = ["utf_16", "utf_16_le"] if wide else ["utf_8", "cp1252"]
+    matches = charset_normalizer.from_bytes(whole_characters, cp_isolation=allowed, threshold=math.inf)
+    match = min(matches, key=lambda match: match.encoding != allowed[0], default=None)
     if match is None:
-        raise InputError(
-            "The file is not a table in UTF-8, UTF-16 or Windows-1252 text. If it is text, name its encoding."
-        )
+        raise InputError("The file is not UTF-8, UTF-16 or Windows-1252 text. If it is text, name its encoding.")
     return "utf-8-sig" if match.encoding == "utf_8" and match.bom else match.encoding
 
 
@@ -189,7 +191,7 @@ def _regular_cells(block: bytes, dialect: Dialect, width: int) -> pa.Table | Non
     try:
         cells = pyarrow.csv.read_csv(
             pa.BufferReader(block),
-            pyarrow.csv.ReadOptions(column_names=columns, block_size=max(1024**2, min(width * 8192, BLOCK_BYTES))),
+            pyarrow.csv.ReadOptions(column_names=columns, block_size=(4 if width > 20 else 1) * 1024**2),
             pyarrow.csv.ParseOptions(delimiter=dialect.separator, newlines_in_values=quotes, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string())),
         )

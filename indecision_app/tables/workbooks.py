@@ -65,7 +65,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
         height = width = 0
         with archive.open(member) as xml:
             for chunk in iter(partial(xml.read, 1 << 24), b""):
-                filled = re.findall(rb'c r="([A-Z]{1,7})(\d{1,10})"[^>/]*>', chunk)
+                filled = re.findall(rb' r="([A-Z]{1,7})(\d{1,10})"[^>/]*>', chunk)
                 height = max([height, *(int(row) for _, row in filled)])
                 width = max([width, *map(_column_number, {letters for letters, _ in filled})])
                 limits.check(height * width, limits.MAX_SHEET_CELLS, "cells in a sheet")

@@ -113,3 +113,9 @@ def test_damaged_files(folder, sound_files, which, where, removed, added):
     data = sound_files[which]
     at = int(where * len(data))
     use(data[:at] + added + data[at + removed :], Choices(), folder / "out.csv")
+
+
+def test_every_byte_of_a_parquet_footer(folder, sound_files):
+    data = sound_files[-1]
+    for at in range(len(data) // 8, len(data) * 2 // 3):
+        use(data[:at] + bytes([data[at] ^ 0x12]) + data[at + 1 :], Choices(), folder / "out.csv")

@@ -292,3 +292,40 @@ def test_layouts_are_validated(fields):
 def test_undecided_is_never_a_class():
     assert Layout(("a", "b"), ("p",)).undecided == "undecided"
     assert Layout(("Undecided", "b"), ("p",)).undecided == "review"
+
+
+def test_a_rare_class_does_not_shift_the_columns(read):
+    reading = read("y,p0,p1" + " / 1,.9,.1" * 200 + " / 2,.2,.8")
+    assert (reading.layout.classes, reading.layout.score, reading.skipped) == (("1", "2"), ("p1",), ())
+
+
+def test_columns_named_as_the_classes_need_a_scale_if_they_do_not_sum_to_one(read):
+    data = table({"y": PETS[Y3], **dict(zip(PETS, np.log(P3).T, strict=True))})
+    with pytest.raises(Ambiguous) as asked:
+        read(data)
+    assert asked.value.field == "scale"
+    assert read(data, scale="logit").sample.scores == pytest.approx(P3)
+    with pytest.raises(InputError, match="Most scores do not fit"):
+        read(data, scale="probability")
+
+
+def test_unnamed_means_under_the_data(read):
+    reading = read(table({"y": Y, "p": P}) + b"0.48,0.5\n0.51,0.29\n")
+    assert (reading.sample.labels.tolist(), reading.skipped_count) == (Y.tolist(), 2)
+
+
+def test_many_features_are_not_class_scores(read):
+    features = np.random.default_rng(0).random((300, 120)).round(2)
+    reading = read(table({"y": Y, "score": P, **{f"g{i}": feature for i, feature in enumerate(features)}}))
+    assert reading.layout.score == ("score",)
+
+
+def test_a_file_of_decisions_reads_as_before(read):
+    decision = np.where(abs(P - 0.5) < 0.2, "undecided", CALL.astype(str))
+    for columns in ({"y": Y, "p": P}, {"y": Y, "p": P / 2 + 0.25}, {"p": P}):
+        assert read(table({**columns, "decision": decision})).sample.scores.tolist() == columns["p"].tolist()
+
+
+def test_a_tiny_feature_does_not_join_the_class_columns(read):
+    reading = read(table({"churn": spelled(Y, "No", "Yes"), "No": Q, "Yes": P, "se": P / 100}))
+    assert (reading.layout.classes, reading.layout.score) == (("No", "Yes"), ("Yes",))
