@@ -198,7 +198,8 @@ def _regular_cells(block: bytes, dialect: Dialect, width: int) -> pa.Table | Non
     except pa.ArrowInvalid:
         return None
     if quotes:
-        n_lines = block.count(b"\n") + (not block.endswith(b"\n"))
+        n_lines = block.count(b"\n") + (not block.endswith((b"\n", b"\r")))
+        n_lines += block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else 0
         if len(cells) != n_lines or block[block.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
             return None
     return cells

@@ -117,3 +117,7 @@ def test_refusals(write, tmp_path):
         with pytest.raises(InputError, match=cause):
             write(*arguments)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"p\n0.9\n"]
+
+
+def test_a_carriage_return_inside_a_cell(write):
+    assert write(b'note,p\n"a\rb",0.1\nc,0.9\n') == b'note,p,decision\n"a\rb",0.1,no\nc,0.9,yes\n'
