@@ -3,7 +3,7 @@
 from .checks import Unreachable
 from .cost_rule import CostRule
 from .cost_views import BestThreshold, Front, best_threshold, error_front, reliability
-from .costs import Bill, CostPoint, ReviewCurve, balanced_costs, min_cost, review_curve
+from .costs import Bill, CostPoint, ReviewCurve, balanced_costs, bill, min_cost, review_curve
 from .error_target import RiskCurve, Source, for_abstention, for_error, lowest_delta, projected_gamma, risk_curve
 from .error_types import Frontier, TwoErrorPoint, exhaustion_gamma, frontier, neyman_pearson
 from .mixture import Mixture, Region
@@ -41,6 +41,7 @@ __all__ = [
     "Unreachable",
     "balanced_costs",
     "best_threshold",
+    "bill",
     "error_front",
     "exact_interval",
     "exhaustion_gamma",

@@ -145,7 +145,7 @@ class Cells:
         """Of the cells `near` something that matters, those still worth splitting."""
         width = np.diff(self.edges)
         coarse = (self.mass > 1e-11) | ((width > 1e-9 * np.maximum(np.abs(self.x), 1)) & (self.mass > 1e-22))
-        splittable = np.isfinite(width) & (width > 1e-14 * np.abs(self.x)) & (not self.discrete)
+        splittable = np.isfinite(width) & (width > 1e-14 * np.abs(self.x))
         return near & coarse & splittable
 
 

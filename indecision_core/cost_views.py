@@ -60,10 +60,10 @@ def error_front(
         assert isinstance(rows, Sample) and by_row is not None
         with np.errstate(over="ignore"):
             order = rows.scores * by_row / np.maximum(1 - rows.scores, 1e-300) if cost_aware else rows.oriented
-        ladder = count_ladder(order, rows.truth == 0, rows.counts, descending=True)
+        ladder = count_ladder(order, rows.require_labels() == 0, rows.counts, descending=True)
         negatives, positives = (
             ladder.marked,
-            count_ladder(order, by_row * rows.truth, rows.counts, descending=True).marked,
+            count_ladder(order, by_row * rows.require_labels(), rows.counts, descending=True).marked,
         )
         if positives[-1] == 0:
             raise ValueError("every positive has an amount of 0, so the missed share of the amounts is undefined")
@@ -85,7 +85,10 @@ def best_threshold(sample: Sample, costs: ArrayLike) -> BestThreshold:
     if sample.total < 2 * FOLDS:
         return BestThreshold(rule, *rates, None)
     folds = Folds.of(sample, None)
-    truth, steps = sample.truth[folds.rows], low.size - np.searchsorted(low.levels, sample.oriented[folds.rows])
+    truth, steps = (
+        sample.require_labels()[folds.rows],
+        low.size - np.searchsorted(low.levels, sample.oriented[folds.rows]),
+    )
     weights = extra[truth] * (1 if folds.counts is None else folds.counts)
     cost = float(matrix[:, 0] @ sample.class_totals)
     for fold in range(FOLDS):

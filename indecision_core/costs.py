@@ -119,7 +119,7 @@ class Problem:
             return Bill(outcome, outcome.table * prices)
         decisions = rule.apply(source.scores, 0.5, self.amounts)
         outcome = Outcome(source.count(decisions)[0])
-        spent, missed = outcome.table * prices, (decisions == 0) & (source.truth == 1)
+        spent, missed = outcome.table * prices, (decisions == 0) & (source.require_labels() == 1)
         spent[1, 0] = (self.amounts[missed] * (1 if source.counts is None else source.counts[missed])).sum()
         return Bill(outcome, spent)
 
@@ -185,13 +185,12 @@ def min_cost(
     """
     shipped, measured = pose(source, costs, amounts, recalibrate)
     cap = None if max_gamma is None else check_rate("max_gamma", max_gamma, zero=True, one=True)
-    review = None if abstain_cost is None else _checked_costs("abstain_cost", abstain_cost, (), (source.n_classes,))
-    review = None if review is None else np.broadcast_to(review, source.n_classes)
+    review = _review_prices(abstain_cost, source.n_classes)
     rule, own = shipped.solve(review, cap)
-    bill = own if measured is shipped else measured.solve(review, cap)[1]
+    fair = own if measured is shipped else measured.solve(review, cap)[1]
     gamma, risk, held_out = own.outcome.gamma, own.outcome.risk, measured is not shipped
     return CostPoint(
-        rule, gamma, risk, None, source, bill, held_out, shipped.always(review), shipped.curves, own.outcome
+        rule, gamma, risk, None, source, fair, held_out, shipped.always(review), shipped.curves, own.outcome
     )
 
 
@@ -202,6 +201,18 @@ def review_curve(
     shipped, measured = pose(source, costs, amounts, recalibrate)
     cases = measured.source.cells if isinstance(measured.source, Mixture) else measured.source
     return ReviewCurve(measured.savings(cases, np.zeros(source.n_classes)), shipped)
+
+
+def bill(
+    source: Source,
+    rule: Rule,
+    costs: ArrayLike,
+    abstain_cost: ArrayLike | None = None,
+    *,
+    amounts: ArrayLike | None = None,
+) -> Bill:
+    """What any rule costs on a source: a second file, say."""
+    return _problem(source, costs, amounts).bill(rule, _review_prices(abstain_cost, source.n_classes))
 
 
 def balanced_costs(shares: ArrayLike) -> Floats:
@@ -216,17 +227,12 @@ def balanced_costs(shares: ArrayLike) -> Floats:
 
 def pose(source: Source, costs: ArrayLike, amounts: ArrayLike | None, method: str | None) -> tuple[Problem, Problem]:
     """The problem that the shipped rule solves, and the one on which its cost is fairly measured."""
-    matrix = _checked_costs("costs", costs, (source.n_classes, source.n_classes))
-    if isinstance(source, Mixture):
-        if amounts is not None or method:
-            raise ValueError("amounts and recalibrate are for data; a mixture has no rows, and its scores are exact")
-        return (Problem(source, matrix),) * 2
-    source.truth  # noqa: B018 (raises without labels)
-    problem = Problem(source, matrix, None if amounts is None else checked_amounts(source, amounts))
-    method = method or ("isotonic" if source.direction else None)
+    problem, method = _problem(source, costs, amounts), method or ("isotonic" if source.direction else None)
     if method is None:
         return problem, problem
-    by_row = problem.amounts
+    if isinstance(source, Mixture):
+        raise ValueError("recalibrate is for data; a mixture's scores are exact")
+    matrix, by_row = problem.costs, problem.amounts
     key = ("recalibration", method, None if by_row is None else hash(by_row.tobytes()))
     fit = source.remember(key, lambda: Recalibration.of(source, method, by_row))
     return replace(problem, curves=fit.curves), Problem(
@@ -234,14 +240,25 @@ def pose(source: Source, costs: ArrayLike, amounts: ArrayLike | None, method: st
     )
 
 
-def checked_amounts(sample: Sample, amounts: ArrayLike) -> Floats:
-    if sample.n_classes != 2:
-        raise ValueError(f"costs by case need 2 classes, got {sample.n_classes}")
+def _problem(source: Source, costs: ArrayLike, amounts: ArrayLike | None) -> Problem:
+    matrix = _checked_costs("costs", costs, (source.n_classes, source.n_classes))
+    if isinstance(source, Sample):
+        source.require_labels()
+    if amounts is None:
+        return Problem(source, matrix)
+    if isinstance(source, Mixture) or source.n_classes != 2:
+        raise ValueError("costs by case need data with 2 classes")
     values = as_floats("amounts", amounts)
-    if values.shape != sample.scores.shape:
-        raise ValueError(f"lengths differ: {len(sample.scores)} scores, but amounts has shape {values.shape}")
+    if values.shape != source.scores.shape:
+        raise ValueError(f"lengths differ: {len(source.scores)} scores, but amounts has shape {values.shape}")
     check_range("amounts", values, 0, LARGEST_COST, "numbers from 0 to 1e15")
-    return values
+    return Problem(source, matrix, values)
+
+
+def _review_prices(abstain_cost: ArrayLike | None, n_classes: int) -> Floats | None:
+    if abstain_cost is None:
+        return None
+    return np.broadcast_to(_checked_costs("abstain_cost", abstain_cost, (), (n_classes,)), n_classes)
 
 
 def _checked_costs(name: str, given: ArrayLike, *shapes: tuple[int, ...]) -> Floats:

@@ -55,13 +55,13 @@ def risk_curve(source: Source, *, band: str | None = None) -> RiskCurve:
     if _is_free(source, band) and isinstance(source, Sample):
         return source.remember("free curve", lambda: _free_curve(source))
     if isinstance(source, Sample):
-        source.truth  # noqa: B018 (raises without labels)
+        source.require_labels()
         ladder = source.by_confidence
         decided, errors = ladder.total[:0:-1], ladder.marked[:0:-1]
         gamma = ladder.mass - decided
         gamma /= ladder.mass
         return RiskCurve(gamma, errors / decided, decided, continuous=False)
-    ladder = source.fine_cells.by_confidence
+    ladder = source.fine_cells().by_confidence
     # R bends inside a plateau, so an even grid joins the ladder's own steps.
     gamma = np.unique(np.r_[1 - ladder.total / ladder.mass, np.linspace(0, 1, 2001)].round(12))
     gamma = gamma[gamma < 1 - 1e-9]
@@ -101,7 +101,7 @@ def for_error(
     confidence = None if confidence is None else check_rate("confidence", confidence)
     if isinstance(source, Mixture):
         return _exact_point(source, delta)
-    source.truth  # noqa: B018 (raises without labels)
+    source.require_labels()
     if confidence is None:
         return _plug_in_point(source, delta, free)
     position = _certified(source, delta, confidence, free)
@@ -188,7 +188,7 @@ def _plug_in_point(sample: Sample, delta: float, free: bool) -> OperatingPoint:
 
 
 def _cuts(sample: Sample) -> Cuts:
-    sample.truth  # noqa: B018 (raises without labels)
+    sample.require_labels()
     return sample.remember("cuts", lambda: Cuts.of(sample))
 
 
@@ -211,7 +211,7 @@ def _path(sample: Sample) -> Path:
 
 
 def _trials(sample: Sample, free: bool) -> Trials:
-    sample.truth  # noqa: B018 (raises without labels)
+    sample.require_labels()
     return sample.remember(("trials", free), lambda: Trials.of(_path(sample).ladder if free else sample.by_confidence))
 
 

@@ -1,6 +1,6 @@
 """Neyman–Pearson with abstention (the paper's section 2.1): one threshold for each type of error."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from .free_band import band_between
 from .guarantee import allowed_errors, rows_for
 from .ladder import Ladder
 from .mixture import Mixture
-from .outcome import OperatingPoint, Promise, ratio
+from .outcome import OperatingPoint, Promise
 from .rules import Rule
 from .sample import Sample
 
@@ -36,7 +36,19 @@ class Frontier:
     gamma: Floats
     type1: Floats
     type2: Floats
-    exhausted: Any
+    risk: Floats
+    zeros: Any = field(repr=False)
+    ones: Any = field(repr=False)
+    sides: "Sides" = field(repr=False)
+
+    @property
+    def exhausted(self) -> Any:
+        """Where class 0 is never decided."""
+        return (self.zeros == 0) & np.isfinite(self.gamma)
+
+    def rule(self, index: Any = ()) -> Rule:
+        zeros, ones = (max(float(at[index]), 0) for at in np.broadcast_arrays(self.zeros, self.ones))
+        return band_between(self.sides.low, self.sides.high, zeros, ones).facing(self.sides.direction)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +57,13 @@ class Sides:
 
     low: Ladder
     high: Ladder
+    direction: str | None
     rates: str
     confidence: float | None  # for each side by itself
+
+    @classmethod
+    def of(cls, cases: Any, rates: str, confidence: float | None) -> "Sides":
+        return cls(cases.from_low, cases.from_high, cases.direction, rates, confidence)
 
     def furthest(self, side: Ladder, rate: Any, decided: Any) -> Any:
         """The last position at which this side's error is within `rate`; -1 if too few rows can promise it."""
@@ -83,15 +100,17 @@ class Sides:
         decided = self.decided(zeros, ones)
         possible = (zeros >= 0) & (ones >= 0) & (decided > (LEAST_DECIDED if self.low.divisible else 0))
         out_of = (self.high.marked[-1], self.low.marked[-1]) if self.rates == "per_class" else (decided, decided)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            type1 = self.high.read(self.high.marked, ones) / out_of[0]
-            type2 = self.low.read(self.low.marked, zeros) / out_of[1]
+        alarms, misses = self.high.read(self.high.marked, ones), self.low.read(self.low.marked, zeros)
         gamma = np.where(zeros + ones >= self.low.size, 0, (self.low.mass - decided) / self.low.mass)
-        gamma, type1, type2 = (np.where(possible, values, np.nan) for values in (gamma, type1, type2))
-        return Frontier(gamma, type1, type2, possible & (zeros == 0))
+        with np.errstate(invalid="ignore", divide="ignore"):
+            rates = gamma, alarms / out_of[0], misses / out_of[1], (alarms + misses) / decided
+        gamma, type1, type2, risk = (np.where(possible, values, np.nan) for values in rates)
+        return Frontier(gamma, type1, type2, risk, zeros, ones, self)
 
-    def place(self, alpha: Any, beta: Any, gamma: Any) -> tuple[Any, Any]:
-        return self.for_gamma(alpha, 0.0 if gamma is None else gamma) if beta is None else self.for_beta(alpha, beta)
+    def solve(self, alpha: Any, beta: Any, gamma: Any) -> Frontier:
+        if beta is not None:
+            return self.frontier(*self.for_beta(alpha, beta))
+        return self.frontier(*self.for_gamma(alpha, 0.0 if gamma is None else gamma))
 
 
 def neyman_pearson(
@@ -119,20 +138,17 @@ def neyman_pearson(
     if isinstance(source, Sample) and each is not None and confidence is not None:
         _require_rows(source, alpha, beta, confidence, each)
 
-    def solver(cases: Any) -> tuple[Rule, Frontier, float | None]:
-        sides = Sides(cases.from_low, cases.from_high, rates, each)
-        zeros, ones = (float(position) for position in sides.place(alpha, beta, gamma))
-        errors = sides.low.read(sides.low.marked, zeros) + sides.high.read(sides.high.marked, ones)
-        rule = band_between(sides.low, sides.high, zeros, ones).facing(source.direction)
-        return rule, sides.frontier(zeros, ones), ratio(errors, sides.decided(zeros, ones))
+    def solver(cases: Any) -> tuple[Rule, Frontier]:
+        found = Sides.of(cases, rates, each).solve(alpha, beta, gamma)
+        return found.rule(), found
 
-    rule, found, risk = source.solve(solver)
+    rule, found = source.solve(solver)
     if np.isnan(found.gamma):
         raise _refusal(source, alpha, rates, confidence)
     status = "exhausted" if found.exhausted else "no_abstention_needed" if beta and found.gamma == 0 else "ok"
     promise = Promise(confidence, alpha=alpha, beta=beta) if each and confidence else None
     type1, type2 = (None if np.isnan(rate) else float(rate) for rate in (found.type1, found.type2))
-    return TwoErrorPoint(rule, float(found.gamma), risk, promise, source, type1, type2, rates, status)
+    return TwoErrorPoint(rule, float(found.gamma), float(found.risk), promise, source, type1, type2, rates, status)
 
 
 def frontier(
@@ -147,8 +163,8 @@ def frontier(
     """The rates of `neyman_pearson` for whole arrays of targets, for charts. A mixture's are good to about 1e-5."""
     each = _confidence_each(source, beta, gamma, rates, confidence)
     cases = source.cells if isinstance(source, Mixture) else source
-    sides = Sides(cases.from_low, cases.from_high, rates, each)
-    return sides.frontier(*sides.place(*(None if rate is None else np.asarray(rate) for rate in (alpha, beta, gamma))))
+    targets = [None if rate is None else np.asarray(rate) for rate in (alpha, beta, gamma)]
+    return Sides.of(cases, rates, each).solve(*targets)
 
 
 def exhaustion_gamma(
@@ -158,10 +174,11 @@ def exhaustion_gamma(
     alpha, each = check_rate("alpha", alpha), _confidence_each(source, None, None, rates, confidence)
 
     def solver(cases: Any) -> tuple[Rule, Frontier]:
-        nothing = Ladder(cases.from_low.levels, cases.from_low.total, cases.from_low.total, cases.from_low.widths)
-        ones = float(Sides(nothing, cases.from_high, rates, each).for_beta(alpha, 1e-300)[1])
-        sides = Sides(cases.from_low, cases.from_high, rates, each)
-        return band_between(sides.low, sides.high, 0, max(ones, 0)), sides.frontier(0.0, ones)
+        sides = Sides.of(cases, rates, each)
+        # With every case marked as a miss and none allowed, only class 1 can be decided.
+        ones = replace(sides, low=replace(sides.low, marked=sides.low.total)).for_beta(alpha, 1e-300)[1]
+        found = sides.frontier(0.0, ones)
+        return found.rule(), found
 
     gamma = float(source.solve(solver)[1].gamma)
     return None if np.isnan(gamma) else gamma

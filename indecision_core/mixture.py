@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -47,6 +47,7 @@ class Mixture:
         self.priors = check_shares("priors", np.full(len(laws), 1 / len(laws)) if priors is None else priors, len(laws))
         self.cells = Cells.cover(self.laws, self.priors)
         self._exact = True
+        self._settled: tuple[Rule | None, Cells] = (None, self.cells)  # the last rule refined for, and its cells
 
     def __repr__(self) -> str:
         return f"Mixture({', '.join(law.dist.name for law in self.laws)}; priors {self.priors.tolist()})"
@@ -62,8 +63,14 @@ class Mixture:
     def coarse(self) -> "Mixture":
         """The same mixture without refinement: rates to about four decimals in microseconds, for previews."""
         rough = copy(self)
-        rough._exact = False
+        rough._exact, rough._settled = False, (None, self.cells)
         return rough
+
+    def scored_by(self, model: Callable[[Floats], Floats]) -> "Mixture":
+        """The same population, with a model's (n, K) estimates in place of the true posteriors; coarse."""
+        seen = self.coarse()
+        seen.cells = replace(self.cells, posteriors=model(self.cells.x))
+        return seen
 
     def density(self, x: ArrayLike) -> Floats:
         """Prior × density (or mass) of each class, shape (n, K)."""
@@ -87,7 +94,7 @@ class Mixture:
 
     def _refine(self, solver: Callable[[Cells], T]) -> tuple[Cells, T]:
         cells, answer = self.cells, solver(self.cells)
-        for _ in range(MOST_ROUNDS if self._exact else 0):
+        for _ in range(MOST_ROUNDS if self._exact and not self.discrete else 0):
             differs = borders(cells.decisions(answer[0]))
             chosen = cells.unsettled(np.r_[False, differs] | np.r_[differs, False])
             if not chosen.any():
@@ -96,9 +103,9 @@ class Mixture:
             chosen &= cells.mass >= np.sort(cells.mass[chosen])[-MOST_SPLITS:][0]
             cells = cells.split(chosen, PARTS)
             answer = solver(cells)
+        self._settled = answer[0], cells
         return cells, answer
 
-    @cached_property
     def fine_cells(self) -> Cells:
         """Cells for a whole curve, where no one border can be refined."""
         if self.discrete or not self._exact:
@@ -108,7 +115,8 @@ class Mixture:
     def _decisions(self, rule: Rule) -> tuple[Cells, list[tuple[Ints, float]]]:
         if rule.n_classes != self.n_classes or rule.takes_measurements:
             raise ValueError(f"this mixture needs a rule for the probabilities of {self.n_classes} classes")
-        cells = self._refine(lambda _: (rule,))[0]
+        last, cells = self._settled
+        cells = cells if last == rule else self._refine(lambda _: (rule,))[0]
         return cells, cells.decisions(rule)
 
     def tally(self, rule: Rule, amounts: None = None) -> Outcome:

@@ -80,7 +80,7 @@ class Folds:
         """Dealt with a fixed seed after a sort on the rows' contents, so that their order cannot matter."""
         generator = np.random.default_rng(0)
         key = sample.scores if sample.scores.ndim == 1 else sample.scores @ generator.random(sample.n_classes)
-        keys = [column for column in (sample.counts, amounts, key, sample.truth) if column is not None]
+        keys = [column for column in (sample.counts, amounts, key, sample.require_labels()) if column is not None]
         order = np.lexsort(keys)
         if sample.counts is None:
             return cls(order, generator.permutation(len(order)) % FOLDS, None)
@@ -103,7 +103,7 @@ class Recalibration:
         if sample.total < 2 * FOLDS:
             raise ValueError(f"recalibration needs at least {2 * FOLDS} rows, got {sample.total}")
         folds = Folds.of(sample, amounts)
-        scores, truth = sample.oriented[folds.rows], sample.truth[folds.rows]
+        scores, truth = sample.oriented[folds.rows], sample.require_labels()[folds.rows]
         columns = {1: scores} if scores.ndim == 1 else dict(enumerate(scores.T))
         curves, held_out = [], np.empty((len(truth), len(columns)))
         for slot, (label, column) in enumerate(columns.items()):

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 from .checks import Floats, Ints, as_floats, check_option, check_range
 from .ladder import Ladder, count_ladder
+from .memory import Memory
 from .outcome import Outcome
 from .rules import BandRule, ConfidenceRule, Rule, most_probable
 
 T = TypeVar("T")
-MEMORY_SLOTS = 8
 
 
 class Sample:
@@ -51,7 +51,7 @@ class Sample:
         self.total = len(self.scores) if self.counts is None else int(self.counts.sum())
         if not 0 < self.total <= 10**15:
             raise ValueError(f"counts must add up to between 1 and 10^15, got {self.total}")
-        self._memory: dict[Hashable, Any] = {}
+        self._memory = Memory(8)
 
     def __repr__(self) -> str:
         return f"Sample({self.total:,} cases, {self.n_classes} classes)"
@@ -66,15 +66,14 @@ class Sample:
             raise ValueError(f"{name} must be whole numbers, got {values[values % 1 > 0][0]}")
         return values
 
-    @property
-    def truth(self) -> Ints:
+    def require_labels(self) -> Ints:
         if self.labels is None:
             raise ValueError("this needs the true classes, and the data has no labels; only a gamma target works")
         return self.labels
 
     @cached_property
     def class_totals(self) -> Floats:
-        return np.bincount(self.truth, self.counts, self.n_classes).astype(np.float64)
+        return np.bincount(self.require_labels(), self.counts, self.n_classes).astype(np.float64)
 
     @property
     def oriented(self) -> Floats:
@@ -113,13 +112,7 @@ class Sample:
         return solver(self)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Work that does not depend on the target is done once, so that moving the target is instant."""
-        memory = self._memory
-        if key in memory:
-            return memory[key]
-        value = compute()
-        self._memory = dict(list(self._memory.items())[1 - MEMORY_SLOTS :]) | {key: value}
-        return value
+        return self._memory.recall(key, compute)
 
     @cached_property
     def auc(self) -> float | None:
