@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from indecision_core.sample import sum_tolerance
+
 from . import names
 from .columns import SLACK, Column, match_names
 from .errors import InputError, quoted
@@ -62,8 +64,8 @@ def class_codes(column: Column, classes: tuple[str, ...]) -> np.ndarray:
     return levels.codes if indices == list(range(len(indices))) else np.array(indices, np.int16)[levels.codes]
 
 
-def sum_tolerance(n_classes: int) -> float:
-    return 0.02 + 0.0005 * n_classes  # as `Sample` allows
+def as_probability(x: np.ndarray, scale: str) -> np.ndarray:
+    return _expit(x) if scale == "logit" else x / 100 if scale == "percent" else x
 
 
 def scores_of(columns: Columns, layout: Layout) -> tuple[np.ndarray, list[Fault]]:
@@ -75,7 +77,7 @@ def scores_of(columns: Columns, layout: Layout) -> tuple[np.ndarray, list[Fault]
     faults = [cell_fault(np.isnan(x), column, "not a number")]
     if layout.scale == "measurement":
         return x, faults
-    v = _expit(x) if layout.scale == "logit" else x / 100 if layout.scale == "percent" else x
+    v = as_probability(x, layout.scale)
     outside = (v < 0) | (v > 1)
     if outside.any():
         far = (v < -SLACK) | (v > 1 + SLACK)

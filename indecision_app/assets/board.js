@@ -1,0 +1,134 @@
+// The answer, its control and its charts. While the slider moves, the board looks up frames that Python computed;
+// on release it reports the value, and Python's exact answer replaces the frame.
+
+function loadPlotly() {
+  window.indecisionPlotly ??= new Promise((resolve, reject) => {
+    const script = element(document.head, "script");
+    Object.assign(script, { onload: () => resolve(window.Plotly), onerror: reject, src: "plotly.min.js" });
+  });
+  return window.indecisionPlotly;
+}
+
+const nearest = (values, goal) =>
+  values.reduce((best, value, i) => (Math.abs(value - goal) < Math.abs(values[best] - goal) ? i : best), 0);
+
+class Board {
+  constructor(parent) {
+    this.root = element(parent, "div", { class: "ind-board" });
+    this.answer = element(this.root, "div", { class: "ind-answer", "aria-live": "polite" });
+    this.headline = element(this.answer, "p", { class: "ind-headline" });
+    this.details = element(this.answer, "p", { class: "ind-details" });
+    this.buildControl();
+    this.grid = element(this.root, "div", { class: "ind-grid" });
+    this.charts = new Map();
+    this.sent = 0;
+  }
+
+  buildControl() {
+    this.control = element(this.root, "div", { class: "ind-control" });
+    const id = `ind-slider-${chartCount++}`;
+    this.label = element(this.control, "label", { for: id });
+    this.slider = element(this.control, "input", { id, type: "range", step: "any" });
+    const typed = element(this.control, "span", { class: "ind-typed" });
+    this.box = element(typed, "input", { type: "text", inputmode: "decimal", autocomplete: "off" });
+    this.unit = element(typed, "span");
+    this.problem = element(this.control, "span", { class: "ind-problem", role: "alert" });
+    this.slider.oninput = () => this.preview(nearest(this.data.control.stops, this.slider.valueAsNumber));
+    this.slider.onchange = this.slider.onpointerup = this.slider.onpointercancel = () => this.release();
+    this.slider.onkeydown = (event) => this.step(event);
+    this.box.oninput = () => (this.typing = true);
+    this.box.onchange = () => this.send({ value: this.box.value });
+  }
+
+  step(event) {
+    const moves = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10, Home: -1e6, End: 1e6 };
+    if (!(event.key in moves)) return;
+    event.preventDefault();
+    const { stops } = this.data.control;
+    this.preview(Math.max(0, Math.min(stops.length - 1, nearest(stops, this.slider.valueAsNumber) + moves[event.key])));
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.release(), 200);
+  }
+
+  preview(index) {
+    this.held = true;
+    this.root.dataset.settled = false;
+    this.setValue(this.data.control.stops[index]);
+    this.showFrame(this.data.control.frames[index]);
+  }
+
+  release() {
+    if (this.held) this.send({ value: this.box.value });
+  }
+
+  send(message) {
+    this.held = this.typing = false;
+    this.root.dataset.settled = false;
+    this.report("choice", { ...message, serial: (this.sent = Date.now()) });
+  }
+
+  setValue(value) {
+    this.slider.value = value;
+    if (!this.typing) this.box.value = value;
+    this.slider.setAttribute("aria-valuetext", `${value}${this.data.control.unit}`);
+  }
+
+  click(spec, x, y) {
+    if (spec.click === "pick") return this.send({ pick: [x, y] });
+    const along = this.data.control.frames.map((frame) => frame.marks[spec.name]?.find((mark) => mark.point)?.point[0] ?? Infinity);
+    this.preview(nearest(along, x));
+    this.release();
+  }
+
+  showFrame({ headline, details, marks, dots }) {
+    // Python wraps the numbers to stress in a control character that it strips from users' text.
+    this.headline.replaceChildren();
+    headline.split("\x1f").forEach((part, i) => element(this.headline, i % 2 ? "b" : "span", {}, part));
+    this.details.replaceChildren();
+    details.forEach((line) => element(this.details, "span", {}, line));
+    this.charts.forEach((chart, name) => chart.mark(marks[name] ?? chart.spec.marks));
+    if (dots) (this.dots ??= new Dots(this.grid)).show(this.data.dots, dots);
+    // The slider must not move under the pointer, so the answer's box may grow but never shrinks during a drag.
+    if (!this.held) this.answer.style.height = "";
+    else this.answer.style.height ||= `${this.restingHeight}px`;
+  }
+
+  async update(data, report) {
+    Object.assign(this, { data, report });
+    if (this.held || data.serial < this.sent) return; // an answer to something that the user has since changed
+    const { control, frame } = data;
+    this.answer.hidden = !frame.headline;
+    this.control.hidden = !control;
+    this.problem.textContent = data.problem;
+    if (control) {
+      this.label.textContent = control.label;
+      this.box.setAttribute("aria-label", `${control.label}, typed`);
+      this.unit.textContent = control.unit;
+      this.slider.min = Math.min(control.stops[0], control.value);
+      this.slider.max = Math.max(control.stops.at(-1), control.value);
+      this.setValue(control.value);
+    }
+    this.showFrame(frame);
+    this.restingHeight = this.answer.offsetHeight;
+    const plotly = await loadPlotly();
+    if (this.data !== data) return;
+    this.arrangeCharts(plotly, data.charts);
+    if (!this.held) this.showFrame(frame);
+    await Promise.all([...this.charts.values()].map((chart) => chart.draw()));
+    this.root.dataset.settled = !this.held && data.serial >= this.sent;
+  }
+
+  arrangeCharts(plotly, specs) {
+    const names = specs.map((spec) => spec.name);
+    if (names.join() !== [...this.charts.keys()].join()) {
+      this.charts.forEach((chart) => chart.remove());
+      this.charts = new Map(names.map((name) => [name, new Chart(this.grid, plotly, (...at) => this.click(...at))]));
+    }
+    specs.forEach((spec) => this.charts.get(spec.name).show(spec));
+  }
+}
+
+export default function ({ parentElement, data, setStateValue }) {
+  if (!parentElement.board?.root.isConnected) parentElement.board = new Board(parentElement);
+  parentElement.board.update(JSON.parse(data.json), setStateValue);
+}

@@ -1,0 +1,49 @@
+"""Cost and abstention against the price of review, and the front that a cost rule touches."""
+
+import numpy as np
+
+import indecision_core as ic
+
+from ..words import Words, capital
+from .chart import ACCENT, NEUTRAL, REVIEW, SECOND, Chart, Mark, axis, line_mark, rate_axis
+
+PRICE = "Price of one review"
+
+
+def price_charts(words: Words, curve: ic.ReviewCurve, cap: float | None, dearest: float) -> list[Chart]:
+    prices = np.linspace(0, dearest, 161)
+    gamma, cost = curve.at(prices, cap)
+    cost, never = cost * words.volume, float(curve.at(2 * dearest)[1]) * words.volume
+    low, high = min(cost.min(), never, 0), max(cost.max(), never, 0)
+    up = axis(f"Cost of {words.of_volume}", low, high + 0.2 * (high - low or 1))
+    spending = Chart("cost", "Cost against the price of review", axis(PRICE, 0, dearest), up, click="frame")
+    spending.line("cheapest rule", prices, cost)
+    spending.line("deciding all", [0, dearest], [never] * 2, NEUTRAL, "dot")
+    spending.line("reviewing all", [0, dearest], [0, dearest * words.volume], REVIEW, "dash")
+    up = rate_axis(f"{capital(words.undecided)} (γ)", 0, 1.02)
+    reviews = Chart("reviews", "Reviews against their price", axis(PRICE, 0, dearest), up, click="frame")
+    reviews.line("cheapest rule", prices, gamma)
+    for chart in (spending, reviews):
+        chart.key("this rule", "dot")
+    return [spending, reviews]
+
+
+def front_chart(fronts: dict[str, ic.Front], missed: str) -> Chart:
+    chart = Chart(
+        "front", f"{missed} against false alarms, with no review", rate_axis("False alarms (FPR)"), rate_axis(missed)
+    )
+    for (name, front), colour, dash in zip(
+        reversed(fronts.items()), (SECOND if len(fronts) > 1 else ACCENT, NEUTRAL), ("solid", "dash"), strict=False
+    ):
+        progress = front.false_alarms + 1 - front.misses  # even steps along the curve, whichever way it runs
+        kept = np.unique(np.searchsorted(progress, np.linspace(0, progress[-1], 300)))
+        chart.line(name, front.false_alarms[kept], front.misses[kept], colour, dash)
+    return chart
+
+
+def level_line(false_alarms: float, misses: float, per_alarm: float, per_miss: float) -> list[Mark]:
+    """All pairs of rates that cost the same as this one."""
+    if per_miss <= 0 or per_alarm <= 0:
+        return []
+    level = per_alarm * false_alarms + per_miss * misses
+    return [line_mark([0, level / per_alarm], [level / per_miss, 0])]

@@ -1,0 +1,76 @@
+"""Error against abstention, and each class's share of both."""
+
+import numpy as np
+
+import indecision_core as ic
+
+from ..words import Words, capital, percent
+from .chart import ACCENT, NEUTRAL, REVIEW, Chart, class_style, line_mark, named_ticks, rate_axis, tidy, trace
+
+SCREEN_POINTS = 240
+
+
+def thinned(curve: ic.RiskCurve) -> np.ndarray:
+    """The points that a screen can tell apart."""
+    if len(curve.gamma) <= SCREEN_POINTS:
+        return np.arange(len(curve.gamma))
+    return np.unique(np.searchsorted(curve.gamma, np.linspace(0, curve.gamma[-1], SCREEN_POINTS)))
+
+
+def _frame(words: Words, name: str, title: str, highest: float) -> Chart:
+    up = rate_axis("Wrong among decided", 0, min(max(1.25 * highest, 1e-9), 1.02))
+    return Chart(name, title, rate_axis(f"{capital(words.undecided)} (γ)"), up)
+
+
+def risk_chart(words: Words, source: ic.Source, curve: ic.RiskCurve) -> Chart:
+    kept = thinned(curve)
+    gamma, risk, decided = curve.gamma[kept], curve.risk[kept], curve.decided[kept]
+    chart = _frame(words, "risk", "The trade-off: click to choose a point", risk[gamma <= 0.9].max() or 0.04)
+    chart.click, chart.caption = "frame", f"Area under the curve (AURC) {curve.aurc:.4g}; AUGRC {curve.augrc:.4g}."
+    if isinstance(source, ic.Sample):
+        low, high = ic.exact_interval(np.round(risk * decided), decided)
+        shading = {"fill": "toself", "fillcolor": "rgba(142,111,216,0.2)", "mode": "none", "hoverinfo": "skip"}
+        chart.data.append(trace("95% interval", np.r_[gamma, gamma[::-1]], np.r_[low, high[::-1]], **shading))
+    chart.line("R(γ)", gamma, risk, mode="lines+markers" if len(kept) <= 30 else "lines")
+    first = "Bayes error" if isinstance(source, ic.Mixture) else "deciding all"
+    chart.marks = [line_mark([0, 1], [risk[0]] * 2, f"{first} {percent(risk[0])}")]
+    if isinstance(source, ic.Sample):
+        chart.key("95% interval", "fill", "rgba(142,111,216,0.35)")
+    elif 1e-4 * risk[0] < source.floor < 0.99 * risk[0]:
+        chart.marks.append(line_mark([0, 1], [source.floor] * 2, f"floor {percent(source.floor)}", "dash"))
+    chart.key("this rule", "dot")
+    return chart
+
+
+def comparison_chart(words: Words, curves: dict[str, ic.RiskCurve], delta: float) -> Chart:
+    highest = max(delta, *(curve.risk[0] for curve in curves.values()))
+    chart = _frame(words, "models", "Error against review, for each model", highest)
+    chart.height, chart.wide = 280, True
+    for k, (name, curve) in enumerate(curves.items()):
+        chart.line(name, curve.gamma[thinned(curve)], curve.risk[thinned(curve)], **class_style(k))
+    chart.marks = [line_mark([0, 1], [delta] * 2, f"target {percent(delta)}")]
+    return chart
+
+
+def class_chart(words: Words, outcome: ic.Outcome) -> Chart:
+    with np.errstate(invalid="ignore"):
+        undecided, wrong = outcome.table[:, -1] / outcome.class_totals, outcome.class_errors / outcome.class_decided
+    chart = Chart("classes", "Class by class", named_ticks("True class", words.classes), rate_axis("Share", 0, 1))
+    chart.y["range"][1] = min(1.15 * float(np.nanmax(np.r_[undecided, wrong, 0.01])), 1)
+    places = np.arange(len(undecided))
+    chart.data.append(trace(words.undecided, places, undecided, type="bar", marker={"color": REVIEW}))
+    chart.data.append(
+        trace("wrong among decided", places, wrong, type="bar", marker={"color": NEUTRAL, "pattern": {"shape": "/"}})
+    )
+    chart.key(words.undecided, "fill", REVIEW)
+    chart.key("wrong among decided", "hatch")
+    return chart
+
+
+def group_chart(name: str, title: str, groups: tuple[str, ...], events: np.ndarray, trials: np.ndarray) -> Chart:
+    limits = ic.exact_interval(events, trials)
+    highest = max(tidy(limits[1][trials > 0]), default=1)
+    chart = Chart(name, title, named_ticks("", groups), rate_axis("Share", 0, min(1.1 * highest, 1.02)))
+    chart.intervals("with 95% interval", np.arange(len(groups)), events, trials, limits, ACCENT)
+    chart.marks = [line_mark([-0.5, len(groups) - 0.5], [events.sum() / max(trials.sum(), 1)] * 2, "all")]
+    return chart

@@ -1,0 +1,79 @@
+"""Scenarios that each make one point."""
+
+from dataclasses import dataclass, replace
+
+from .families import MixtureSpec
+from .scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    notice: str
+    page: str
+    scenario: Scenario
+
+
+_LAPLACE = MixtureSpec.first("laplace", 2)
+_PRESETS = {
+    "screening": Preset(
+        "A screening test with a grey zone",
+        "No single cut-off keeps both false alarms and misses at 5%. A grey zone, tested again, does.",
+        "error_types",
+        Scenario(
+            mixture=MixtureSpec(priors=(0.8, 0.2), centres=(0.0, 2.5)),
+            cases="patients",
+            names="healthy, ill",
+            undecided="tested again",
+        ),
+    ),
+    "fraud": Preset(
+        "Rare fraud",
+        "An overall error target is met by clearing the easy payments. Hardly any fraud is caught.",
+        "error_target",
+        Scenario(
+            mixture=MixtureSpec(priors=(0.98, 0.02)),
+            delta=0.004,
+            cases="payments",
+            names="genuine, fraud",
+            undecided="checked by hand",
+        ),
+    ),
+    "credit": Preset(
+        "Credit: a miss costs the amount lent",
+        "At the same rate of false alarms, weighing each client's amount loses far less money than one threshold.",
+        "costs",
+        Scenario(source="credit", costs=(0.0, 30_000.0, 1.0, 0.0), amount="credit_amount", price=20_000.0),
+    ),
+    "intervals": Preset(
+        "A region that is no interval",
+        "With heavy tails an extreme value says little, so the far ends are left undecided as well as the middle.",
+        "error_target",
+        Scenario(mixture=MixtureSpec.first("student", 2), delta=0.11),
+    ),
+    "plateau": Preset(
+        "A plateau",
+        "Beyond the two peaks every case is equally clear. Further reviews are drawn at random, and buy nothing.",
+        "error_target",
+        Scenario(mixture=_LAPLACE, goal="gamma", gamma=0.7),
+    ),
+    "unreachable": Preset(
+        "A target that cannot be reached",
+        "When even the clearest cases are sometimes wrong, no amount of review gets below that floor.",
+        "error_target",
+        Scenario(mixture=_LAPLACE),
+    ),
+    "bargain": Preset(
+        "A little abstention buys a lot",
+        "When the classes barely overlap, the mistakes sit together: a few reviews remove most of them.",
+        "error_target",
+        Scenario(mixture=MixtureSpec(centres=(0.0, 5.0)), delta=0.001, volume=10_000),
+    ),
+    "three": Preset(
+        "Three classes",
+        "The middle class has a rival on each side, so it is the first to be left undecided.",
+        "error_target",
+        Scenario(mixture=MixtureSpec("gaussian", (0.3, 0.4, 0.3), (-2.0, 0.0, 2.0), (1.0, 1.0, 1.0)), delta=0.1),
+    ),
+}
+PRESETS = {name: replace(preset, scenario=replace(preset.scenario, preset=name)) for name, preset in _PRESETS.items()}

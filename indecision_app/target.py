@@ -1,0 +1,81 @@
+"""What the user asks for, in one shape for pages, the command line and rule files."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+import indecision_core as ic
+
+from .subject import Subject
+from .tables import InputError
+
+FIELDS = {
+    "error": ("delta", "confidence", "band"),
+    "abstention": ("gamma", "band"),
+    "neyman_pearson": ("alpha", "beta", "gamma", "rates", "confidence"),
+    "cost": ("costs", "abstain_cost", "max_gamma", "recalibrate", "amount"),
+}
+Matrix = tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class Target:
+    """`objective` says which other fields count (see FIELDS); they are named as the core's arguments are."""
+
+    objective: str
+    delta: float | None = None
+    gamma: float | None = None
+    alpha: float | None = None
+    beta: float | None = None
+    rates: str = "per_class"
+    confidence: float | None = None
+    band: str | None = None
+    costs: Matrix = ()
+    abstain_cost: float | tuple[float, ...] | None = None
+    max_gamma: float | None = None
+    recalibrate: str | None = None
+    amount: str | None = None
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in FIELDS[self.objective]}
+
+    def solve(self, subject: Subject, source: ic.Source | None = None) -> Any:
+        """The operating point. Raises ic.Unreachable, or ValueError for a target that does not fit the subject."""
+        arguments, source = self.arguments, source or subject.source
+        if self.objective == "cost":
+            if subject.layout.predicted and subject.n_classes > 2:
+                raise InputError("Costs need every class's probability, and this file has only the predicted class's.")
+            return ic.min_cost(source, amounts=subject.amounts(arguments.pop("amount")), **arguments)
+        solvers: dict[str, Any] = {"error": ic.for_error, "abstention": ic.for_abstention}
+        return solvers.get(self.objective, ic.neyman_pearson)(source, **arguments)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name in ("objective", *FIELDS[self.objective])}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Target":
+        values = {name: data[name] for name in FIELDS[data["objective"]]}
+        return cls(data["objective"], **{name: _frozen(value) for name, value in values.items()})
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def as_matrix(values: Any) -> Matrix:
+    return _frozen(np.asarray(values, dtype=float).tolist())
+
+
+def preset_costs(subject: Subject, name: str, shares: tuple[float, ...] = ()) -> Matrix:
+    """The matrix for "accuracy" or "balanced" accuracy; class shares default to the subject's own."""
+    if name == "accuracy":
+        return as_matrix(1 - np.eye(subject.n_classes))
+    totals = subject.source.class_totals
+    if shares and len(shares) != subject.n_classes:
+        raise InputError(f"There must be one class share for each of the {subject.n_classes} classes.")
+    if not shares and not totals.all():
+        absent = subject.layout.classes[int(totals.argmin())]
+        raise InputError(f'No row has the class "{absent}", so balanced accuracy needs the class shares typed in.')
+    return as_matrix(ic.balanced_costs(shares or totals / totals.sum()))

@@ -1,0 +1,99 @@
+"""An uploaded file with the choices made about it, and how a link records those without naming anything in it."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from indecision_core.memory import Memory
+
+from .subject import disguise
+from .tables import Ambiguous, Choices, InputError, Table, open_table
+
+OPEN_WORDS = ("scale", "direction", "encoding")  # ours, not the file's, so a link may spell them out
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes = field(repr=False)
+    table: Table | None = None
+    choices: Choices = field(default_factory=Choices)
+    sheet: str | None = None
+    encoding: str | None = None
+    memory: Memory = field(default_factory=lambda: Memory(2), init=False, repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return self.table.digest if self.table else hashlib.sha256(self.data).hexdigest()
+
+    @property
+    def mark(self) -> str:
+        return disguise(self.digest, "")
+
+    def opened(self) -> "Upload":
+        if self.table:
+            return self
+        return replace(self, table=open_table(self.data, self.name, sheet=self.sheet, encoding=self.encoding))
+
+    def choosing(self, name: str, value: Any) -> "Upload":
+        """With one choice changed, and those that depended on the old one left to be guessed again."""
+        if name in ("sheet", "encoding"):
+            reopen: dict[str, Any] = {name: value or None}
+            return replace(self, table=None, choices=Choices(), **reopen)
+        if name == "score":
+            value = (value,) if isinstance(value, str) else tuple(value) or None
+        stale = {"label": ["positive"], "score": ["scale", "direction", "predicted"]}.get(name, [])
+        changes: dict[str, Any] = dict.fromkeys(stale) | {name: value}
+        return replace(self, choices=replace(self.choices, **changes))
+
+    def classes(self) -> tuple[str, ...]:
+        """The values of the chosen truth column, if they are few."""
+        column = self.table.by_name.get(self.choices.label or "") if self.table else None
+        return tuple(filter(None, column.levels.names)) if column and column.levels else ()
+
+    def link_values(self) -> dict[str, Any]:
+        chosen = {"sheet": self.sheet, "encoding": self.encoding} | vars(self.choices)
+        reading = [
+            f"{name}.{item if name in OPEN_WORDS or not item else disguise(self.digest, item)}"
+            for name, value in chosen.items()
+            if value is not None
+            for item in (value if isinstance(value, tuple) else [value])
+        ]
+        return {"file": self.mark, "reading": tuple(reading)}
+
+    def as_in_link(self, reading: tuple[str, ...]) -> "Upload":
+        """The reverse of `link_values`."""
+        asked: dict[str, list[str]] = {}
+        for entry in reading:
+            name, _, token = entry.partition(".")
+            asked.setdefault(name, []).append(token)
+        upload = replace(self, encoding=asked.pop("encoding", [None])[0])
+        if "sheet" in asked:
+            upload = replace(upload, sheet=self._reveal(asked.pop("sheet"), upload._sheets())[0])
+        upload = upload.opened()
+        assert upload.table is not None
+        names: list[str] = ["", *upload.table.columns]
+        if "positive" in asked:
+            names += [
+                level for column in upload.table.probe.values() if column.levels for level in column.levels.names[:1000]
+            ]
+        if not set(asked) <= set(vars(self.choices)):
+            raise InputError("The link's way of reading the file is damaged.")
+        found = {name: tokens if name in OPEN_WORDS else self._reveal(tokens, names) for name, tokens in asked.items()}
+        chosen: dict[str, Any] = {
+            name: tuple(values) if name == "score" else values[0] for name, values in found.items()
+        }
+        return replace(upload, choices=Choices(**chosen))
+
+    def _sheets(self) -> tuple[str, ...]:
+        try:
+            return open_table(self.data, self.name).sheets
+        except Ambiguous as question:
+            return question.candidates
+
+    def _reveal(self, tokens: list[str], names: Any) -> list[str]:
+        known = {name and disguise(self.digest, name): name for name in names}
+        if not set(tokens) <= set(known):
+            raise InputError("The link's columns are not in this file.")
+        return [known[token] for token in tokens]

@@ -1,0 +1,155 @@
+"""The costs view: the cheapest rule, its arithmetic, and how it moves with the price of review."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import indecision_core as ic
+
+from .. import grids, sentences
+from ..figures import cost_charts, distributions
+from ..figures.chart import Chart, point_mark
+from ..grids import Grid
+from ..subject import Subject
+from ..target import Target, preset_costs
+from ..words import Words, number, percent
+from .view import Control, Frame, View, picture_of, present, round_stops, rule_on_picture
+
+ALARM_LEVELS = (0.1, 0.2, 0.3)
+
+
+def cost_view(subject: Subject, target: Target, words: Words) -> View:
+    point: ic.CostPoint = target.solve(subject)
+    reviewing = target.abstain_cost is not None
+    unpriced = replace(target, abstain_cost=None)
+    scene = subject.remember((unpriced, words), lambda: _Scene(subject, unpriced, words))
+    price = float(
+        np.average(np.broadcast_to(target.abstain_cost or 0, subject.n_classes), weights=subject.source.class_totals)
+    )
+    price = target.abstain_cost if isinstance(target.abstain_cost, float) else price
+    outcome = point.bill.outcome
+    frame = scene.frame(price if reviewing else None, point.rule, subject.source, outcome.gamma, point.expected_cost)
+    view = View(
+        frame, [chart for chart in scene.charts if reviewing or chart.name not in ("cost", "reviews")], point=point
+    )
+    if reviewing:
+        view.control = Control("price", cost_charts.PRICE, price, scene.stops, scene.frames, in_percent=False)
+    wins = point.always is not None and (point.always != ic.ABSTAIN or target.max_gamma is None)
+    view.warnings = present(
+        sentences.always_wins(words, point.always or 0) if wins else sentences.neglected_classes(words, outcome)
+    )
+    implied = (
+        f"These costs imply {percent(outcome.gamma)} {words.undecided} (γ) and "
+        f"an error rate of {percent(outcome.risk)} (δ)."
+    )
+    stops_paying = f" Review stops paying at a price of {number(scene.curve.highest_price)}." * reviewing
+    view.notes = [implied + stops_paying, *scene.notes]
+    view.grids = [grids.arithmetic(words, point.bill, held_out=point.held_out), *scene.grids]
+    view.grids.append(grids.confusion(words, point.outcome, counted=subject.sample is not None))
+    return view
+
+
+class _Scene:
+    """All that does not change with the price of review, with a frame for each stop of its slider."""
+
+    def __init__(self, subject: Subject, target: Target, words: Words) -> None:
+        self.subject, self.target, self.words = subject, target, words
+        self.amounts, self.notes, self.grids = subject.amounts(target.amount), list[str](), list[Grid]()
+        self.never: ic.CostPoint = target.solve(subject)
+        self.curve = ic.review_curve(subject.source, target.costs, amounts=self.amounts, recalibrate=target.recalibrate)
+        self.stops = round_stops(1.02 * self.curve.highest_price or 1.0, zero=True)
+        self.pictured = self.amounts is None and (subject.sample is None or isinstance(self.never.rule, ic.BandRule))
+        self.charts = cost_charts.price_charts(words, self.curve, target.max_gamma, self.stops[-1])
+        if subject.n_classes == 2 and subject.source.class_totals.all():
+            front = self._plain_front() if self.amounts is None else self._amount_front(self.amounts)
+            self.charts.insert(0 if self.amounts is not None else 2, front)
+        if self.pictured:
+            self.charts.insert(0, picture_of(subject).chart(words, "after", "The cheapest rule"))
+        if subject.sample and subject.n_classes == 2:
+            self.charts.append(distributions.reliability_chart(words, subject.sample, picture_of(subject).x_range))
+        if self.amounts is None and subject.source.class_totals.all():
+            self.grids.append(subject.remember(("metrics", target.recalibrate), lambda: _metrics(subject, target)))
+        quick, rates = subject.quick, zip(self.stops, *self.curve.at(self.stops, target.max_gamma), strict=True)
+        self.frames = [
+            self.frame(
+                price,
+                self.curve.rule(price, target.max_gamma) if self.pictured else self.never.rule,
+                quick,
+                gamma,
+                cost,
+            )
+            for price, gamma, cost in rates
+        ]
+
+    def frame(self, price: float | None, rule: ic.Rule, source: ic.Source, gamma: float, cost: float) -> Frame:
+        words, marks = self.words, {}
+        if self.pictured:
+            sentence, marks["after"] = rule_on_picture(self.subject, words, rule, source)
+        else:
+            sentence = sentences.rule_in_words(words, rule)
+        if price is not None:
+            marks |= {"cost": [point_mark(price, cost * words.volume)], "reviews": [point_mark(price, gamma)]}
+        details = [sentence, sentences.savings(words, cost, self.never.expected_cost, price)]
+        return Frame(sentences.spending(words, gamma, cost), details, marks)
+
+    def _touching(self, chart: Chart, misses: float, cost_of_all_misses: float) -> None:
+        """Mark the theory's rule on a front, with the line of equal cost through it."""
+        (right, alarm), _ = self.target.costs
+        outcome = self.never.bill.outcome
+        alarms = outcome.error_types()[0] or 0
+        line = cost_charts.level_line(alarms, misses, (alarm - right) * outcome.class_totals[0], cost_of_all_misses)
+        chart.marks = [*line, point_mark(alarms, misses)]
+        chart.key("the theory's rule", "dot")
+        chart.key("equal cost", "line", dash="dot")
+
+    def _plain_front(self) -> Chart:
+        chart = cost_charts.front_chart({"every threshold": ic.error_front(self.subject.source)}, "Misses (FNR)")
+        (_, (miss, caught)), outcome, words = self.target.costs, self.never.bill.outcome, self.words
+        self._touching(chart, outcome.error_types()[1] or 0, (miss - caught) * outcome.class_totals[1])
+        if sample := self.subject.sample:
+            best = ic.best_threshold(sample, self.target.costs)
+            chart.marks.append(point_mark(best.false_alarms, best.misses, "diamond"))
+            chart.key("best on this file", "diamond")
+            nobody = best.false_alarms == 0 and best.misses == 1
+            theory, found = (sentences.rule_in_words(words, rule) for rule in (self.never.rule, best.rule))
+            fair = (
+                ""
+                if best.held_out_cost is None
+                else f" Chosen that way, it costs {number(best.held_out_cost * words.volume)} on held-out rows."
+            )
+            self.notes += [
+                f"With no review, theory says: {theory} That costs {number(self.never.expected_cost * words.volume)}.",
+                f"The threshold that did best on this file: {'it flags nobody.' if nobody else found}{fair} "
+                "A gap between the two is chance, or scores that are not calibrated.",
+            ]
+        return chart
+
+    def _amount_front(self, amounts: np.ndarray) -> Chart:
+        sample, method = self.subject.sample, self.target.recalibrate
+        assert sample is not None
+        positive = sample.require_labels() == 1
+        at_stake = float(
+            amounts[positive] @ (np.ones(positive.sum()) if sample.counts is None else sample.counts[positive])
+        )
+        fronts = {
+            name: ic.error_front(sample, amounts=amounts, cost_aware=aware, recalibrate=method)
+            for name, aware in (("one threshold", False), ("cost-aware rule", True))
+        }
+        chart = cost_charts.front_chart(fronts, "Money missed ($FNR)")
+        self._touching(chart, self.never.bill.spent[1, 0] / at_stake, at_stake)
+        rows = [
+            [name, *(f"{front.least_misses(level):.2%}" for level in ALARM_LEVELS)] for name, front in fronts.items()
+        ]
+        header = ["Rule", *(f"False alarms ≤ {percent(level)}" for level in ALARM_LEVELS)]
+        self.grids.append(Grid("The least share of the money missed ($FNR), along each curve", header, rows))
+        return chart
+
+
+def _metrics(subject: Subject, target: Target) -> Grid:
+    """The post's table: each metric is best under its own rule."""
+    rows = []
+    for preset, name in (("accuracy", "Most probable class"), ("balanced", "Balanced rule")):
+        plain = Target("cost", costs=preset_costs(subject, preset), recalibrate=target.recalibrate)
+        outcome = plain.solve(subject).bill.outcome
+        rows.append([name, f"{1 - outcome.risk:.2%}", f"{outcome.balanced_accuracy:.2%}"])
+    return Grid("Rule by metric, with no review", ["Rule", "Accuracy", "Balanced accuracy"], rows)

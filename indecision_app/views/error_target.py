@@ -1,0 +1,143 @@
+"""The error-target view: δ or γ for any source."""
+
+from dataclasses import replace
+from typing import Any
+
+import indecision_core as ic
+
+from .. import grids, sentences
+from ..figures import distributions, error_curves
+from ..figures.chart import Chart, line_mark, point_mark
+from ..subject import Subject
+from ..target import Target
+from ..words import Words, capital, exact_percent, percent, stressed
+from .view import Control, Frame, View, picture_of, present, round_stops, rule_on_picture
+
+GAMMA_STOPS = [k / 100 for k in range(100)]
+
+
+def error_view(subject: Subject, target: Target, words: Words) -> View:
+    by_error = target.objective == "error"
+    setting = "delta" if by_error else "gamma"
+    unset: dict[str, Any] = {setting: None}
+    scene = subject.remember((replace(target, **unset), words), lambda: _Scene(subject, target, words))
+    point, frame = scene.solve(target, subject.source)
+    label = "Most wrong decisions (δ)" if by_error else f"Most {words.undecided} (γ)"
+    view = View(
+        frame, scene.charts, Control(setting, label, getattr(target, setting), scene.stops, scene.frames), point
+    )
+    if point is None:
+        return view
+    view.warnings = present(sentences.neglected_classes(words, point.outcome))
+    view.grids = [grids.confusion(words, point.outcome, counted=subject.sample is not None)]
+    view.notes = present(sentences.implied_price(point.rule), _free_saving(subject, target, words))
+    if subject.n_classes > 2 and subject.labelled:
+        view.charts = [*scene.charts, error_curves.class_chart(words, point.outcome)]
+    return view
+
+
+class _Scene:
+    """All that does not change as the slider moves, with a frame for each of its stops."""
+
+    def __init__(self, subject: Subject, target: Target, words: Words) -> None:
+        self.subject, self.words, self.picture = subject, words, picture_of(subject)
+        quick = subject.quick
+        everything = ic.for_abstention(quick, 0, band=target.band)
+        self.bayes = ic.for_abstention(subject.source, 0, band=target.band).risk
+        self.charts = self._charts(target, everything)
+        self.fixed = {chart.name: chart.marks for chart in self.charts}
+        if target.objective == "abstention":
+            self.stops = GAMMA_STOPS
+            self.frames = [self.solve(replace(target, gamma=gamma), quick)[1] for gamma in self.stops]
+            return
+        lowest = ic.lowest_delta(quick, confidence=target.confidence, band=target.band) or 0
+        counted = subject.sample.total if subject.sample and target.confidence else 0
+        # Deciding everything needs more than the observed error before it can be promised.
+        enough = ic.exact_interval(round(counted * (self.bayes or 0)), counted, 0.995)[1] if counted else self.bayes
+        self.stops = [delta for delta in round_stops(max(1.03 * (enough or 0), 1.2 * lowest, 1e-6)) if delta < 1]
+        self.frames = [
+            self.solve(replace(target, delta=delta), quick)[1] if delta >= lowest else self._below(delta, lowest)
+            for delta in self.stops
+        ]
+
+    def _charts(self, target: Target, everything: ic.OperatingPoint) -> list[Chart]:
+        subject, words, picture = self.subject, self.words, self.picture
+        wrong = "" if self.bayes is None else f": {percent(self.bayes)} wrong"
+        before = picture.chart(words, "before", f"Deciding every case{wrong}", review=False)
+        before.marks = picture.marks(words, picture.regions(everything.rule, subject.quick))
+        charts = [before] * subject.labelled + [picture.chart(words, "after", f"With some {words.undecided}")]
+        if subject.labelled:
+            charts.append(
+                error_curves.risk_chart(words, subject.source, ic.risk_curve(subject.quick, band=target.band))
+            )
+            if target.confidence:
+                charts[-1].key("best case", "ring")
+        if subject.labelled and not picture.by_confidence:
+            charts.append(distributions.posterior_chart(words, picture))
+        if subject.n_classes == 3:
+            charts.append(distributions.triangle_chart(words, subject.source))
+        return charts
+
+    def _refusal(self, delta: float, reason: str) -> Frame:
+        headline = f"{stressed(f'{exact_percent(delta)} wrong is out of reach')} for these {self.words.cases}."
+        return Frame(
+            headline, [reason], {"risk": [*self.fixed["risk"], line_mark([0, 1], [delta] * 2, "target", "dashdot")]}
+        )
+
+    def _below(self, delta: float, lowest: float) -> Frame:
+        return self._refusal(delta, f"The lowest error rate within reach is about {percent(lowest)}.")
+
+    def solve(self, target: Target, source: ic.Source) -> tuple[ic.OperatingPoint | None, Frame]:
+        words, best = self.words, None
+        if target.confidence:
+            best = _or_none(replace(target, confidence=None), self.subject)
+        try:
+            point = target.solve(self.subject, source)
+        except ic.Unreachable as refusal:
+            frame = self._refusal(target.delta or 0, refusal.reason)
+            return None, replace(
+                frame, details=[*frame.details, *([sentences.best_case(words, best.gamma)] if best else [])]
+            )
+        rule, shading = rule_on_picture(self.subject, words, point.rule, source)
+        marks, details = {"after": shading}, [rule]
+        bands = [mark for mark in shading if "band" in mark]
+        marks["posterior"] = bands + distributions.threshold_marks(self.picture, point.rule)
+        marks["reliability"] = bands
+        if source.n_classes == 3:
+            marks["triangle"] = distributions.triangle_marks(point.rule.tau)
+        if point.risk is not None and self.bayes is not None:
+            marks["risk"] = [point_mark(point.gamma, point.risk), *self.fixed["risk"]]
+            details.append(sentences.benefit(words, point.gamma, point.risk, self.bayes))
+        if point.promise and best:
+            marks["risk"].append(point_mark(best.gamma, best.risk or 0, "ring"))
+            details.append(f"{sentences.promise(point.promise)} {sentences.best_case(words, best.gamma)}")
+        elif point.promise:
+            details.append(sentences.promise(point.promise))
+        elif target.objective == "error" and self.subject.sample:
+            details.append(sentences.NO_PROMISE)
+        shown = {name: own for name, own in marks.items() if name in self.fixed}
+        return point, Frame(sentences.split(words, point.gamma, point.risk), details, shown)
+
+
+def _or_none(target: Target, subject: Subject) -> ic.OperatingPoint | None:
+    try:
+        return target.solve(subject)
+    except ic.Unreachable:
+        return None
+
+
+def _free_saving(subject: Subject, target: Target, words: Words) -> str | None:
+    """What two separate thresholds would save over a band centred on 50%."""
+    if target.objective != "error" or not subject.sample or subject.n_classes > 2 or subject.source.direction:
+        return None
+    free, centred = (_or_none(replace(target, band=band), subject) for band in ("free", None))
+    if free is None:
+        return None
+    found = f"With two free thresholds, {words.count(free.gamma)} of {words.of_volume} are {words.undecided}"
+    if centred is None:
+        return f"{found}; a band centred on 50% cannot meet this target."
+    gap = centred.gamma - free.gamma
+    cost = " Under a promise they can do worse, since some rows go to placing them." * (gap < 0)
+    return capital(
+        f"{found}: {words.count(abs(gap))} {'fewer' if gap >= 0 else 'more'} than with a band centred on 50%.{cost}"
+    )

@@ -1,0 +1,82 @@
+"""The parts of a view, and the stops of its slider."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+import indecision_core as ic
+
+from .. import sentences
+from ..figures.chart import Chart, Mark
+from ..figures.distributions import Picture
+from ..grids import Grid
+from ..subject import Subject
+from ..words import Words
+
+MOST_STOPS = 125
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What changes with the slider: the sentences, and each chart's marks."""
+
+    headline: str
+    details: Sequence[str] = ()
+    marks: dict[str, list[Mark]] = field(default_factory=dict)
+    dots: Sequence[int] | None = None
+
+
+@dataclass(frozen=True)
+class Control:
+    """The slider for one setting of the scenario, with a frame for each stop. Rates are shown in percent."""
+
+    setting: str
+    label: str
+    value: float
+    stops: Sequence[float]
+    frames: Sequence[Frame]
+    in_percent: bool = True
+
+
+@dataclass
+class View:
+    frame: Frame
+    charts: Sequence[Chart] = ()
+    control: Control | None = None
+    point: Any = None  # None when the target cannot be met
+    warnings: list[str] = field(default_factory=list)
+    grids: list[Grid] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    dots: dict[str, Any] | None = None
+    figures: dict[str, Any] = field(default_factory=dict)  # its numbers at full precision, for --json
+
+
+def round_stops(highest: float, *, zero: bool = False) -> list[float]:
+    """Round values up to just past `highest`.
+
+    >>> stops = round_stops(0.1587)
+    >>> stops[:2], stops[-1]
+    ([0.002, 0.004], 0.16)
+    """
+    unit = 10.0 ** np.floor(np.log10(highest / MOST_STOPS))
+    step = next(unit * size for size in (1, 2, 2.5, 5, 10, 20) if highest / (unit * size) <= MOST_STOPS)
+    return [float(f"{step * k:.6g}") for k in range(not zero, int(np.ceil(highest / step - 1e-9)) + 1)]
+
+
+def picture_of(subject: Subject) -> Picture:
+    return subject.remember("picture", lambda: Picture.of(subject.source))
+
+
+def rule_on_picture(subject: Subject, words: Words, rule: ic.Rule, source: ic.Source) -> tuple[str, list[Mark]]:
+    """The rule as a sentence, and as marks on the subject's picture."""
+    picture = picture_of(subject)
+    regions = picture.regions(rule, source)
+    if isinstance(source, ic.Mixture):
+        return sentences.rule_in_words(words, rule, regions, source.discrete), picture.marks(words, regions)
+    return sentences.rule_in_words(words, rule), picture.marks(words, regions)
+
+
+def present(*texts: str | None) -> list[str]:
+    return [text for text in texts if text]

@@ -1,0 +1,79 @@
+"""A view on a page: the live answer, slider and charts (assets/board.js), then its warnings, tables and notes."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from streamlit.components.v2 import get_bidi_component_manager
+
+from .. import assets
+from ..views.view import Control, View
+from ..words import parse_number
+from . import state, text
+
+NAME = "indecision_board"
+_mount: Any = None
+
+
+def _component() -> Any:
+    """Registered once for each Streamlit runtime."""
+    global _mount
+    if _mount is None or get_bidi_component_manager().get(NAME) is None:
+        _mount = st.components.v2.component(
+            NAME, js=assets.text("chart.js", "dots.js", "board.js"), isolate_styles=False
+        )
+    return _mount
+
+
+def _shown(control: Control, value: float) -> float:
+    return float(f"{100 * value:.12g}") if control.in_percent else value
+
+
+def _control_data(control: Control) -> dict[str, Any]:
+    return {
+        "label": control.label,
+        "unit": "%" * control.in_percent,
+        "value": _shown(control, control.value),
+        "stops": [_shown(control, stop) for stop in control.stops],
+        "frames": [vars(frame) for frame in control.frames],
+    }
+
+
+def board(view: View, key: str = "board", on_pick: Callable[[float, float], object] | None = None) -> None:
+    control, problem_key = view.control, f"{key}_problem"
+    # The callback outlives this run, and must not keep a view of the visitor's data alive.
+    setting, in_percent = (control.setting, control.in_percent) if control else ("", False)
+
+    def on_choice() -> None:
+        choice = st.session_state[key]["choice"]
+        try:
+            if "pick" in choice and on_pick:
+                on_pick(*map(float, choice["pick"]))
+            elif setting:
+                state.change(**{setting: parse_number(str(choice["value"]), in_percent=in_percent)})
+        except ValueError as error:
+            st.session_state[problem_key] = f"Not changed: {error}."
+
+    data = {
+        "frame": vars(view.frame),
+        "control": control and _control_data(control),
+        "charts": [chart.spec() for chart in view.charts],
+        "dots": view.dots,
+        "problem": st.session_state.pop(problem_key, ""),
+        "serial": (st.session_state.get(key, {}).get("choice") or {}).get("serial", 0),
+    }
+    _component()(
+        key=key, data={"json": json.dumps(data, allow_nan=False, separators=(",", ":"))}, on_choice_change=on_choice
+    )
+
+
+def show(view: View, key: str = "board", on_pick: Callable[[float, float], object] | None = None) -> None:
+    board(view, key, on_pick)
+    with st.container():  # one slot however much is in it, so that what follows keeps its place
+        for warning in view.warnings:
+            text.warning(warning)
+        for note in view.notes:
+            text.paragraph(note)
+        if view.grids:
+            st.html("".join(grid.html() for grid in view.grids))

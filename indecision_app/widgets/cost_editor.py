@@ -1,0 +1,141 @@
+"""The controls of the costs page."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ..scenario import MOST_EDITABLE_CLASSES
+from ..subject import Subject
+from ..words import parse_number
+from . import state, text
+
+MATRICES = {"own": "My costs", "accuracy": "Accuracy", "balanced": "Balanced accuracy"}
+CELLS = {
+    "A false alarm costs": (0, 1),
+    "A miss costs": (1, 0),
+    "A right “no” costs": (0, 0),
+    "A right “yes” costs": (1, 1),
+}
+NO_COLUMN = "(the same for every case)"
+
+
+def matrix_choice() -> None:
+    def apply(matrix: str) -> None:  # the presets count a mistake as about 1, so the price moves to that scale
+        rescaled = (matrix == "own") != (state.scenario().matrix == "own")
+        state.change(matrix=matrix, **({"price": 25.0 if matrix == "own" else 0.25, "amount": ""} if rescaled else {}))
+
+    shared: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
+    state.bound(
+        st.segmented_control,
+        "Costs",
+        "matrix",
+        state.scenario().matrix,
+        apply,
+        options=list(MATRICES),
+        format_func=MATRICES.get,
+        **shared,
+    )
+
+
+def _set_cell(truth: int, decided: int, typed: Any) -> None:
+    subject = state.subject()
+    if not str(typed or "").strip():
+        raise ValueError("a cell is blank; type 0 if it costs nothing")
+    if subject:
+        matrix = np.array(state.scenario().cost_matrix(subject))
+        matrix[truth, decided] = parse_number(str(typed))
+        state.change(matrix="own", costs=tuple(matrix.ravel().tolist()))
+
+
+def matrix_editor(subject: Subject) -> None:
+    now = state.scenario()
+    try:
+        matrix = now.cost_matrix(subject)
+    except ValueError:  # the answer below says why
+        return
+    if subject.n_classes == 2:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for label, (truth, decided) in CELLS.items():
+                by_case = (truth, decided) == (1, 0) and subject.column(now.amount) is not None
+                shown = "its amount" if by_case else f"{matrix[truth][decided]:.10g}"
+                state.bound(
+                    st.text_input,
+                    label,
+                    f"cost_{truth}{decided}",
+                    shown,
+                    partial(_set_cell, truth, decided),
+                    disabled=by_case,
+                    width=150,
+                )
+            text.caption("A gain is a negative cost.")
+    elif subject.n_classes <= MOST_EDITABLE_CLASSES:
+        with st.expander("The cost matrix: a row for each true class, a column for each decision"):
+            _grid(matrix, now.words(subject).classes)
+
+
+def _grid(matrix: Any, names: tuple[str, ...]) -> None:
+    key = f"cost_grid_{st.session_state.get('cost_edits', 0)}"
+
+    def apply() -> None:
+        st.session_state.cost_edits = st.session_state.get("cost_edits", 0) + 1  # a new key shows the scenario again
+        for truth, cells in st.session_state[key]["edited_rows"].items():
+            for decided, typed in cells.items():
+                try:
+                    _set_cell(int(truth), int(decided), typed)
+                except ValueError as error:
+                    state.complain(
+                        f"The cost of deciding “{names[int(decided)]}” for "
+                        f"“{names[int(truth)]}” was not changed: {error}."
+                    )
+
+    table = pd.DataFrame(
+        [[f"{cost:.10g}" for cost in row] for row in matrix], columns=list(map(str, range(len(names))))
+    )
+    table.insert(0, "truth", names)
+    headers: Any = {str(k): st.column_config.TextColumn(f"decide {name}") for k, name in enumerate(names)}
+    st.data_editor(
+        table, key=key, on_change=apply, column_config=headers, disabled=["truth"], hide_index=True, row_height=28
+    )
+
+
+def cost_options(subject: Subject) -> None:
+    now, size = state.scenario(), subject.n_classes
+    state.setting(st.toggle, "Review is an option", "review")
+    state.percent_setting("Review at most (%)", "cap", disabled=not now.review, step=5.0)
+    if now.matrix == "balanced":
+
+        def set_shares(typed: str) -> None:
+            shares = tuple(
+                parse_number(part, in_percent=True) for part in typed.replace(";", " ").replace(", ", " ").split()
+            )
+            if shares and (len(shares) != size or abs(sum(shares) - 1) > 1e-9):
+                raise ValueError(f"it needs {size} percentages, with spaces between, that sum to 100")
+            state.change(shares=shares)
+
+        shown = " ".join(f"{100 * share:.10g}" for share in now.shares)
+        state.bound(st.text_input, "Class shares (%)", "shares", shown, set_shares, placeholder="as in the source")
+    if not subject.reading:
+        return
+    methods = {
+        "none": "Isotonic (default for measurements)" if subject.source.direction else "No",
+        "isotonic": "Isotonic",
+        "logistic": "Logistic",
+    }
+    state.setting(st.selectbox, "Recalibrate the scores", "recalibrate", options=list(methods), format_func=methods.get)
+    if subject.n_classes == 2:
+        layout = subject.layout
+        columns = [
+            name for name in subject.reading.numeric_columns if name not in (*layout.score, layout.label, layout.count)
+        ]
+        current = subject.column(now.amount)
+        shown = current if current in columns else NO_COLUMN
+        state.bound(st.selectbox, "The cost of a miss", "amount", shown, _set_amount, options=[NO_COLUMN, *columns])
+
+
+def _set_amount(column: str) -> None:
+    if subject := state.subject():
+        subject.amounts(None if column == NO_COLUMN else column)  # a bad column is refused here, and the old one stays
+        state.change(amount="" if column == NO_COLUMN else subject.token(column))

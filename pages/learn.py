@@ -1,0 +1,23 @@
+import streamlit as st
+
+from indecision_app.presets import PRESETS
+from indecision_app.widgets import state, text
+
+st.title("Eight examples, one point each", anchor=False)
+
+names = list(PRESETS)
+for row in (names[:4], names[4:]):
+    for column, name in zip(st.columns(4, border=True), row, strict=True):
+        preset = PRESETS[name]
+        column.markdown(f"**{preset.title}**")
+        column.caption(preset.notice)
+        column.space("stretch")
+        if column.button("Open", key=f"open_{name}", help=preset.title):
+            state.put(preset.scenario)
+            st.switch_page(f"pages/{preset.page}.py")
+
+text.method(r"""
+Each example only sets the controls, and you can change any of them. The address bar always holds the whole scenario,
+so copy it to share what you see. All of them decide the most probable class where its probability
+$\max_k P(Y = k \mid x)$ is high enough, and leave the rest to a person.
+""")

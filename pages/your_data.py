@@ -1,0 +1,50 @@
+import streamlit as st
+
+from indecision_app.grids import Grid
+from indecision_app.widgets import state, text, upload
+from indecision_app.widgets.locker import locker
+
+st.title("Use your own scored data", anchor=False)
+held, now = locker(), state.scenario()
+
+with st.container():
+    if now.source == "file" and now.file and not held.subject:
+        text.note("This link needs its file, since a link never carries data. Upload it, and the rest is restored.")
+upload.uploader(
+    "A row for each case, with the model's score and the true class: CSV, TSV, Excel or Parquet. "
+    "Use cases that the model was not trained on. The file is dropped when you leave.",
+    "scores",
+    upload.receive_scores,
+)
+
+if held.pending:
+    upload.question()
+elif held.subject and held.subject.reading and held.upload:
+    reading, sample = held.subject.reading, held.subject.reading.sample
+    measures = {"AUC": sample.auc, "accuracy": sample.accuracy}
+    quality = ", ".join(f"{name} {value:.4f}" for name, value in measures.items() if value is not None)
+    text.note(f"{held.subject.title}: {reading.summary}. {quality}")
+    for notice in reading.notices:
+        text.warning(notice)
+    with st.container(horizontal=True):
+        goals = {"error_target": "Set an error target", "error_types": "Limit each kind of error", "costs": "Use costs"}
+        for page, label in goals.items():
+            if st.button(label, type="primary" if page == "error_target" else "secondary"):
+                if now.source != "file":
+                    state.put(now.with_source("file").changed(**held.upload.link_values()))
+                st.switch_page(f"pages/{page}.py")
+    upload.columns_editor(held.upload, reading.layout)
+    if reading.skipped:
+        rows = [[f"{line:,}", reason] for line, reason in reading.skipped]
+        st.html(Grid(f"{reading.skipped_count:,} rows left out", ["Line", "Reason"], rows, prose=True).html())
+else:
+    example = [["yes", "0.91"], ["no", "0.12"], ["no", "0.55"]]
+    note = "Other columns may stay. With no file at hand, choose an example under Source."
+    st.html(Grid("The least that a file needs", ["truth", "score"], example, note, prose=True).html())
+
+text.method(r"""
+Columns are guessed from their names and values, and where two readings are plausible you are asked. A score may be a
+probability, a percentage ($x / 100$), a logit ($1 / (1 + e^{-x})$), a column for each class, a predicted class with
+its confidence, or a raw measurement. A count column lets one row stand for many cases. AUC is the chance that a
+positive outscores a negative, with ties counting half.
+""")
