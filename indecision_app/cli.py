@@ -3,12 +3,11 @@
 import argparse
 import json
 import os
+import runpy
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
-
-DONE, UNREACHABLE, BAD_INPUT = 0, 1, 2
 
 
 class _Parser(argparse.ArgumentParser):
@@ -101,10 +100,9 @@ def _parser() -> argparse.ArgumentParser:
 def _start_app(options: Sequence[str]) -> NoReturn:
     root = Path(__file__).parents[1]
     script = root / "app.py" if (root / "pyproject.toml").exists() else root / "indecision_site" / "app.py"
-    from streamlit.web.cli import main as streamlit
-
-    streamlit(["run", str(script), *options], prog_name="indecision")
-    sys.exit(DONE)
+    sys.argv = ["streamlit", "run", str(script), *options]
+    runpy.run_module("streamlit", run_name="__main__")
+    sys.exit()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -125,6 +123,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if "--json" in arguments:
             print(json.dumps(result.data, indent=2, allow_nan=False), flush=True)
+        elif result.code_text:
+            sys.stdout.buffer.write(result.code_text.encode())
         elif result.lines:
             print(_printable("\n".join(result.lines)), flush=True)
     except BrokenPipeError:  # as under `| head`

@@ -8,7 +8,6 @@ from typing import Any
 import indecision_core as ic
 
 from . import grids, sentences
-from .cli import BAD_INPUT, DONE, UNREACHABLE
 from .exports import RuleFile, to_numpy, to_sql
 from .subject import Subject
 from .tables import Ambiguous, Choices, InputError, Table, open_table, read_as, read_scores
@@ -17,6 +16,7 @@ from .views import checks, view_of
 from .views.view import View, present
 from .words import Words, parse_number, percent, plain
 
+DONE, UNREACHABLE, BAD_INPUT = 0, 1, 2
 SKIPPED_SHOWN = 10
 
 
@@ -28,6 +28,7 @@ class Result:
     lines: list[str] = field(default_factory=list)
     code: int = DONE
     problem: str = ""
+    code_text: str = ""  # printed as it is, since a class's name must match to the letter
 
 
 def run(options: Namespace) -> Result:
@@ -167,7 +168,7 @@ def calibrate(options: Namespace) -> Result:
         saved = RuleFile.of(subject, target, point)
         extras += [checks.group_view(saved, subject.reading, options.by, words)] if options.by else []
         if options.report:
-            from .exports.report import to_html
+            from .report import to_html
 
             _write(options.report, to_html(subject, words, saved, view_of(subject, target, words), extras))
         if options.out:
@@ -180,7 +181,7 @@ def calibrate(options: Namespace) -> Result:
 
 def _answer(words: Words, target: Target, point: Any) -> list[str]:
     lines = [sentences.headline(words, point), sentences.rule_in_words(words, point.rule)]
-    lines.append(f"Undecided (gamma): {percent(point.gamma)}. Wrong among decided (risk): {percent(point.risk)}.")
+    lines.append(f"On all rows: gamma {percent(point.gamma)}, risk {percent(point.risk)}.")
     if point.promise or "confidence" in target.arguments:
         lines.append(sentences.promise(point.promise) if point.promise else sentences.NO_PROMISE)
     tables = [grids.confusion(words, point.outcome, counted=True)]
@@ -248,4 +249,4 @@ def apply(options: Namespace) -> Result:
 def export(options: Namespace) -> Result:
     saved = RuleFile.load(options.rule)
     dialect = "spark" if options.language == "spark" else "standard"
-    return Result({}, [(to_numpy(saved) if options.language == "numpy" else to_sql(saved, dialect)).rstrip()])
+    return Result({}, code_text=to_numpy(saved) if options.language == "numpy" else to_sql(saved, dialect))

@@ -114,7 +114,7 @@ class Scenario:
     power: int = _setting(0, _number(0, 100, "a whole number from 0 to 100", int))  # δ = 10^-power; 0 is the paper's
     c: float = _setting(0.75, _number(0.001, 1))
     m: float = _setting(0.3, _number(0.001, 1))
-    rows: int = _setting(1000, _number(50, 20_000, "a whole number from 50 to 20,000", int))
+    rows: int = _setting(2000, _number(50, 20_000, "a whole number from 50 to 20,000", int))
     draws: int = _setting(1, Kind(lambda text: int(_one_of("1", "200").read(text))))
     seed: int = _setting(0, _number(0, 10**9, "a whole number from 0 to 1e9", int))
     learner: str = _setting("right", _one_of("right", "wrong"))

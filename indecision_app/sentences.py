@@ -1,5 +1,6 @@
 """Results in plain words: the same on a page, in a report and in the terminal. All of it is plain text."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ RARELY = 0.05  # a class decided rightly less often than this is "almost never" 
 def split(words: Words, gamma: float, risk: float | None) -> str:
     """How the cases divide: the headline of an error or abstention target."""
     reviewed = words.count(gamma)
-    decided = words.count(1 - gamma)
+    decided = words.difference(1, gamma) if gamma < 0.5 else words.count(1 - gamma)
     start = f"Of {words.of_volume}, {stressed(f'{reviewed} are {words.undecided}')} and {decided} are decided"
     if risk is None:
         return f"{start}."
@@ -26,22 +27,21 @@ def benefit(words: Words, gamma: float, risk: float, bayes: float) -> str:
     before = f"Deciding all of them makes {words.count(bayes)} mistakes ({percent(bayes)})"
     if gamma == 0:
         return f"{before}, so nothing needs to be {words.undecided}."
-    fewer = words.count(max(bayes - risk * (1 - gamma), 0))
-    return f"{before}. This is {fewer} fewer, for {words.count(gamma)} {words.undecided}."
+    fewer = words.difference(bayes, risk * (1 - gamma))
+    return f"{before}. This rule makes {fewer} fewer, for {words.count(gamma)} {words.undecided}."
 
 
-def two_errors(words: Words, gamma: float, type1: float | None, type2: float | None, rates: str) -> str:
+def two_errors(words: Words, gamma: float, type1: float | None, type2: float | None) -> str:
     reviewed = stressed(f"{words.count(gamma)} are {words.undecided}")
-    return (
-        f"Of {words.of_volume}, {reviewed}. "
-        f"{error_rates(words, stressed(percent(type1)), stressed(percent(type2)), rates)}"
-    )
+    alarms, misses = stressed(f"{percent(type1)} false alarms"), stressed(f"{percent(type2)} misses")
+    return f"Of {words.of_volume}, {reviewed}, with {alarms} and {misses}."
 
 
-def error_rates(words: Words, type1: str, type2: str, rates: str) -> str:
-    if rates == "paper":
-        return f"Of all decisions, {type1} are false alarms and {type2} are misses."
-    return f"{type1} of {words.name(0)} get a false alarm and {type2} of {words.name(1)} are missed."
+def denominators(words: Words, rates: str, other: Sequence[float | None]) -> str:
+    """What the headline's two rates are out of, and the same errors counted the other way."""
+    meanings = [f"out of all {words.name(0)} and all {words.name(1)}", "out of all decisions"]
+    used, unused = meanings if rates == "per_class" else meanings[::-1]
+    return f"Those rates are {used}; {unused} they are {percent(other[0])} and {percent(other[1])}."
 
 
 def status(words: Words, point: ic.TwoErrorPoint) -> str | None:
@@ -101,7 +101,7 @@ def asked(words: Words, target: Target) -> str:
         extras += (
             [f"at most {exact_percent(target.max_gamma)} {words.undecided}"] if target.max_gamma is not None else []
         )
-        extras += [f"{target.recalibrate} recalibration"] if target.recalibrate else []
+        extras += [f"{target.recalibrate} recalibration, measured on held-out rows"] if target.recalibrate else []
         return "; ".join(["The least expected cost", *extras])
     out_of = "of all decisions" if target.rates == "paper" else "of the class"
     limits = {"wrong decisions": target.delta, f"false alarms {out_of}": target.alpha, f"misses {out_of}": target.beta}
@@ -190,5 +190,5 @@ def headline(words: Words, point: Any) -> str:
     if isinstance(point, ic.CostPoint):
         return spending(words, point.bill.outcome.gamma, point.expected_cost)
     if isinstance(point, ic.TwoErrorPoint):
-        return two_errors(words, point.gamma, point.type1, point.type2, point.rates)
+        return two_errors(words, point.gamma, point.type1, point.type2)
     return split(words, point.gamma, point.risk)

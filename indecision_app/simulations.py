@@ -24,7 +24,7 @@ def fit(spec: MixtureSpec, learner: str, x: np.ndarray, labels: np.ndarray) -> M
         centre, spread = np.median(x), np.ptp(np.quantile(x, [0.16, 0.84])) / 2 or 1
 
         def features(at: np.ndarray) -> np.ndarray:
-            return np.vander(np.exp(np.minimum((at - centre) / spread, 4)), 2)
+            return np.vander(np.exp(np.minimum(2 * (at - centre) / spread, 6)), 2)
 
         weights = fit_softmax(features(x), np.eye(size)[labels])
         return lambda at: special.softmax(features(at) @ weights, axis=1)

@@ -32,7 +32,12 @@ class Words:
         value = share * self.volume
         if value >= 9.95 or abs(value - round(value)) < 1e-9:
             return f"{value:,.0f}"
-        return f"{value:.1f}" if value >= 0.05 else "under 0.1"
+        return _trimmed(f"{value:.1f}") if value >= 0.05 else "under 0.1"
+
+    def difference(self, larger: float, smaller: float) -> str:
+        """Of the two counts as they are shown, so that a reader's subtraction agrees."""
+        shown = [round(share * self.volume, 1 if share * self.volume < 9.95 else 0) for share in (larger, smaller)]
+        return self.count(max(shown[0] - shown[1], 0) / self.volume)
 
     def name(self, k: int) -> str:
         return f"“{self.classes[k]}”"

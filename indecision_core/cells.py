@@ -80,6 +80,10 @@ class Cells:
             column[is_new] = measured[within]
         return Cells(self.laws, self.priors, np.r_[edges, self.edges[-1]], *columns)
 
+    def finer(self, parts: int) -> "Cells":
+        """For a whole curve, where no one border can be refined."""
+        return self if self.discrete else self.split(np.ones(len(self.x), bool), parts)
+
     @property
     def discrete(self) -> bool:
         return is_discrete(self.laws[0])

@@ -199,7 +199,9 @@ def review_curve(
 ) -> ReviewCurve:
     """γ and cost against the price of review; on held-out rows, if the scores are recalibrated."""
     shipped, measured = pose(source, costs, amounts, recalibrate)
-    cases = measured.source.cells if isinstance(measured.source, Mixture) else measured.source
+    cases: Any = measured.source
+    if isinstance(cases, Mixture):  # review saves most where two classes meet
+        cases = cases.cells_for(shipped.rule(None).simplified()).finer(4)
     return ReviewCurve(measured.savings(cases, np.zeros(source.n_classes)), shipped)
 
 

@@ -107,16 +107,17 @@ class Mixture:
         return cells, answer
 
     def fine_cells(self) -> Cells:
-        """Cells for a whole curve, where no one border can be refined."""
-        if self.discrete or not self._exact:
-            return self.cells
-        return self.cells.split(np.ones(len(self.cells.x), bool), 16)
+        return self.cells.finer(16) if self._exact else self.cells
+
+    def cells_for(self, rule: Rule) -> Cells:
+        """Cells that are negligibly narrow at the rule's borders."""
+        last, cells = self._settled
+        return cells if last == rule else self._refine(lambda _: (rule,))[0]
 
     def _decisions(self, rule: Rule) -> tuple[Cells, list[tuple[Ints, float]]]:
         if rule.n_classes != self.n_classes or rule.takes_measurements:
             raise ValueError(f"this mixture needs a rule for the probabilities of {self.n_classes} classes")
-        last, cells = self._settled
-        cells = cells if last == rule else self._refine(lambda _: (rule,))[0]
+        cells = self.cells_for(rule)
         return cells, cells.decisions(rule)
 
     def tally(self, rule: Rule, amounts: None = None) -> Outcome:

@@ -120,10 +120,12 @@ class Recalibration:
 
 
 def _binned(scores: Floats, positive: Any, folds: Folds) -> tuple[Floats, Floats, Floats]:
-    """Each bin's least and middle score, and counts (fold, bin, class). Few distinct scores get a bin each."""
+    """Each bin's start and middle score, and counts (fold, bin, class). Few distinct scores get a bin each."""
     distinct = np.unique(scores)
     edges = np.linspace(0, len(distinct), min(len(distinct), MOST_BINS) + 1).round().astype(np.intp)
-    starts = distinct[edges[:-1]]
+    least, before = distinct[edges[:-1]], distinct[np.maximum(edges[:-1] - 1, 0)]
+    halfway = least / 2 + before / 2  # so that no row sits on a step, where an export's rounding could move it
+    starts = np.where(halfway > before, halfway, least)
     cells = (folds.fold * len(starts) + np.searchsorted(starts, scores, side="right") - 1) * 2 + positive
     counts = np.bincount(cells, folds.counts, FOLDS * len(starts) * 2).astype(np.float64)
     return starts, distinct[(edges[:-1] + edges[1:]) // 2], counts.reshape(FOLDS, -1, 2)

@@ -12,7 +12,7 @@ for row in (names[:4], names[4:]):
         column.markdown(f"**{preset.title}**")
         column.caption(preset.notice)
         column.space("stretch")
-        if column.button("Open", key=f"open_{name}", help=preset.title):
+        if column.button("Open", key=f"open_{name}"):
             state.put(preset.scenario)
             st.switch_page(f"pages/{preset.page}.py")
 

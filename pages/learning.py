@@ -48,9 +48,9 @@ else:
 
 text.method(r"""
 Each draw takes a training sample and fits $\hat\eta$. The **well specified** learner estimates the parameters of the
-true family. The **misspecified** one is a logistic regression on $e^{x}$ (standardised), which no amount of data
-makes right. A separate calibration sample then sets the threshold, by plug-in or with the guarantee, and the known
-mixture gives each rule's true error.
+true family. The **misspecified** one is a logistic regression on $e^{2x}$ (with $x$ standardised), which no amount
+of data makes right. A separate calibration sample then sets the threshold, by plug-in or with the guarantee, and the
+known mixture gives each rule's true error.
 
 The lower charts set thresholds on the population, as the theorems do: $R(\hat Y_\gamma) - R(Y^*_\gamma)$ at the
 oracle's $\gamma$ (Theorem 3), and $\hat\gamma - \gamma$ at $\delta$ (Theorem 4). With a smooth posterior both fall

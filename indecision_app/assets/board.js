@@ -19,9 +19,10 @@ class Board {
     this.headline = element(this.answer, "p", { class: "ind-headline" });
     this.details = element(this.answer, "p", { class: "ind-details" });
     this.buildControl();
+    this.warnings = element(this.root, "div");
     this.grid = element(this.root, "div", { class: "ind-grid" });
     this.charts = new Map();
-    this.sent = 0;
+    this.sent = this.turn = 0;
   }
 
   buildControl() {
@@ -51,6 +52,8 @@ class Board {
   }
 
   preview(index) {
+    // The slider should not jump under the pointer, so the answer's box never shrinks during a drag.
+    this.answer.style.minHeight = `${this.answer.offsetHeight}px`;
     this.held = true;
     this.root.dataset.settled = false;
     this.setValue(this.data.control.stops[index]);
@@ -88,9 +91,6 @@ class Board {
     details.forEach((line) => element(this.details, "span", {}, line));
     this.charts.forEach((chart, name) => chart.mark(marks[name] ?? chart.spec.marks));
     if (dots) (this.dots ??= new Dots(this.grid)).show(this.data.dots, dots);
-    // The slider must not move under the pointer, so the answer's box may grow but never shrinks during a drag.
-    if (!this.held) this.answer.style.height = "";
-    else this.answer.style.height ||= `${this.restingHeight}px`;
   }
 
   async update(data, report) {
@@ -100,6 +100,8 @@ class Board {
     this.answer.hidden = !frame.headline;
     this.control.hidden = !control;
     this.problem.textContent = data.problem;
+    this.warnings.replaceChildren();
+    data.warnings.forEach((text) => element(this.warnings, "p", { class: "ind-note ind-warning" }, text));
     if (control) {
       this.label.textContent = control.label;
       this.box.setAttribute("aria-label", `${control.label}, typed`);
@@ -109,13 +111,14 @@ class Board {
       this.setValue(control.value);
     }
     this.showFrame(frame);
-    this.restingHeight = this.answer.offsetHeight;
+    this.answer.style.minHeight = "";
     const plotly = await loadPlotly();
     if (this.data !== data) return;
     this.arrangeCharts(plotly, data.charts);
     if (!this.held) this.showFrame(frame);
     await Promise.all([...this.charts.values()].map((chart) => chart.draw()));
-    this.root.dataset.settled = !this.held && data.serial >= this.sent;
+    // For tests and benchmarks: which answer is on screen, and whether it is the last one asked for.
+    Object.assign(this.root.dataset, { turn: ++this.turn, settled: !this.held && data.serial >= this.sent });
   }
 
   arrangeCharts(plotly, specs) {

@@ -1,4 +1,4 @@
-"""What leaves the product: a rule file, the rule as code, decisions and a report."""
+"""What leaves the product: a rule file, the decisions that it makes, and the rule as code."""
 
 from .code import SQL_DIALECTS, to_numpy, to_sql
 from .rule_file import RuleFile

@@ -169,6 +169,7 @@ class _Writer:
         if len(layout.classes) > 2:
             return list(map(self._probability, self.columns))
         value = self._probability(self._single())
+        value = self._clipped(value, 0, 1) if layout.scale in TOP else value
         opposite = f"(-{value})" if layout.scale == "measurement" else f"({say.number(1)} - {value})"
         if layout.predicted:
             return [f"({say.choose([(self._predicts(1), value)], opposite)})"]

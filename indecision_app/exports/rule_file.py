@@ -86,10 +86,11 @@ class RuleFile:
             rule, layout = ic.Rule.from_dict(content["rule"]), Layout(**content["layout"])
             promise = content["promise"] and ic.Promise(**content["promise"])
             target = Target.from_dict(content["target"])
-            return cls(rule, layout, target, promise, dict(content["observed"]), dict(content["data"]))
+            observed = {name: None if rate is None else float(rate) for name, rate in dict(content["observed"]).items()}
+            return cls(rule, layout, target, promise, observed, dict(content["data"]))
         except KeyError as error:
             raise InputError(f"The rule file is damaged: {error} is missing.") from None
-        except (TypeError, ValueError, RecursionError) as error:
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
             raise InputError(f"The rule file is damaged: {error}.") from None
 
     @classmethod

@@ -30,7 +30,7 @@ def price_charts(words: Words, curve: ic.ReviewCurve, cap: float | None, dearest
 
 def front_chart(fronts: dict[str, ic.Front], missed: str) -> Chart:
     chart = Chart(
-        "front", f"{missed} against false alarms, with no review", rate_axis("False alarms (FPR)"), rate_axis(missed)
+        "front", "Misses and false alarms, with no review", rate_axis("False alarms (FPR)"), rate_axis(missed)
     )
     for (name, front), colour, dash in zip(
         reversed(fronts.items()), (SECOND if len(fronts) > 1 else ACCENT, NEUTRAL), ("solid", "dash"), strict=False

@@ -62,21 +62,29 @@ class Picture:
     def chart(self, words: Words, name: str, title: str, *, review: bool = True) -> Chart:
         is_data = isinstance(self.source, ic.Sample)
         across = "Confidence in the most probable class" if self.by_confidence else capital(words.score)
-        tallest = (
-            min(self.heights.max(), 6 * np.quantile(self.heights.max(axis=1), 0.9))
-            if not is_data
-            else self.heights.max()
-        )
-        up = axis(capital(words.cases) if is_data else "Share × density", 0, 1.08 * tallest, showticklabels=is_data)
-        if self.by_confidence:
-            up = axis(f"{capital(words.cases)} (log scale)", np.log10(0.5), np.log10(2 * tallest), type="log", dtick=1)
+        tallest, typical = self.heights.max(), np.quantile(self.heights.max(axis=1), 0.75)
+        # Good models pile most cases at the ends, which would flatten the overlap that matters.
+        logarithmic = is_data and tallest > max(8 * typical, 100)
+        if logarithmic:
+            up = axis(
+                f"{capital(words.cases)} (log scale)",
+                np.log10(0.5),
+                np.log10(2 * tallest),
+                type="log",
+                tickformat="~s",
+                dtick=1,
+            )
+        elif is_data:
+            up = axis(capital(words.cases), 0, 1.08 * tallest)
+        else:  # a pole must not set the scale
+            up = axis("Share × density", 0, 1.08 * min(tallest, 10 * typical or tallest), showticklabels=False)
         chart = Chart(name, title, axis(across if is_data else "Measurement x", *self.x_range, showgrid=False), up)
         labels = ("all",) if self.heights.shape[1] == 1 else ("right", "wrong") if self.by_confidence else words.classes
         for k, label in enumerate(labels):
             style = (
                 {"colour": (SECOND, NEUTRAL)[k], "dash": ("solid", "dash")[k]} if self.by_confidence else class_style(k)
             )
-            chart.line(label, self.x, np.maximum(self.heights[:, k], 0.4 if self.by_confidence else 0), **style)
+            chart.line(label, self.x, np.maximum(self.heights[:, k], 0.4 if logarithmic else 0), **style)
         if len(labels) > 1:
             chart.key("mistakes", "hatch")
         if review:

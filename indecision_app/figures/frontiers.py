@@ -23,9 +23,8 @@ def frontier_chart(words: Words, source: ic.Source, rates: str, widest: float) -
         "frontier", "Misses against false alarms", rate_axis(ALARMS, 0, widest), rate_axis(MISSES, 0, tallest)
     )
     for gamma, type1, type2, shade, dash in zip(FAMILY, found.type1, found.type2, SHADES, DASHES, strict=True):
-        chart.line(f"γ = {percent(gamma)}", type1, type2, shade, dash)
-    chart.key("this rule", "dot")
-    chart.caption = f"One curve for each share {words.undecided}; γ = 0% is the classical test."
+        chart.line(percent(gamma) if gamma else "γ = 0%", type1, type2, shade, dash)
+    chart.caption = f"A curve for each share {words.undecided} (γ); 0% is the classical test. The dot is this rule."
     return chart
 
 

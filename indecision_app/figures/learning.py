@@ -12,11 +12,15 @@ STYLES = {"right": (ACCENT, "solid"), "wrong": (SECOND, "dash")}
 
 def fit_chart(words: Words, picture: Picture, truth: np.ndarray, fitted: np.ndarray) -> Chart:
     chart = Chart(
-        "fit", "The first draw's fit", axis("Measurement x", *picture.x_range), rate_axis("Posterior", 0, 1.02)
+        "fit",
+        "The first draw's fit of the posterior (η̂)",
+        axis("Measurement x", *picture.x_range),
+        rate_axis("Posterior", 0, 1.02),
     )
     for k in range(len(words.classes))[len(words.classes) == 2 :]:
-        chart.line(f"{words.classes[k]}: true η", picture.x, truth[:, k], class_style(k)["colour"])
-        chart.line("fitted η̂", picture.x, fitted[:, k], class_style(k)["colour"], "dot")
+        chart.line(f"{words.classes[k]}: true", picture.x, truth[:, k], class_style(k)["colour"])
+        colour = ACCENT if len(words.classes) == 2 else class_style(k)["colour"]
+        chart.line(f"{words.classes[k]}: fitted", picture.x, fitted[:, k], colour, "dot")
     return chart
 
 

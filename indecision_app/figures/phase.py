@@ -49,7 +49,7 @@ def diagram_chart(power: int) -> Chart:
     curves = {
         "exact boundary": ic.phase_boundary(c, delta_at(c, power)),
         "m* (asymptotic)": m_star,
-        "m₍*₎ (asymptotic)": m_substar,
+        "m∗, lower (asymptotic)": m_substar,
     }
     for (name, m), colour, dash in zip(curves.items(), ("#5b3fb0", NEUTRAL, NEUTRAL), DASHES, strict=False):
         chart.line(name, c, np.where(m < 3, m, np.nan), colour, dash)

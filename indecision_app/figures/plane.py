@@ -69,7 +69,8 @@ def boundary_chart(words: Words, steepness: float, alarm: float, price: float) -
     # Flagging is cheaper where p·amount > (1 - p)·c, so each c's boundary is a level line of one surface.
     surface, level = special.logit(posterior) + np.log(amounts), float(np.log(alarm))
     chart = _plane("plane-rule", "Where each action is cheapest")
-    region = {"type": "constraint", "operation": ">", "value": 0}
+    # Plotly shades where a constraint fails.
+    region = {"type": "constraint", "operation": "<", "value": 0}
     shading = {"fillcolor": "rgba(224,168,0,0.35)", "line": {"color": REVIEW, "width": 1}}
     chart.data.append(
         _contour("log(deciding / reviewing)", np.log1p(np.maximum(saving / price, -1 + 1e-9)), region, **shading)

@@ -139,5 +139,6 @@ def _free_saving(subject: Subject, target: Target, words: Words) -> str | None:
     gap = centred.gamma - free.gamma
     cost = " Under a promise they can do worse, since some rows go to placing them." * (gap < 0)
     return capital(
-        f"{found}: {words.count(abs(gap))} {'fewer' if gap >= 0 else 'more'} than with a band centred on 50%.{cost}"
+        f"{found}: {words.difference(*sorted([centred.gamma, free.gamma], reverse=True))} "
+        f"{'fewer' if gap >= 0 else 'more'} than with a band centred on 50%.{cost}"
     )

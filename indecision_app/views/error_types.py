@@ -110,12 +110,7 @@ def _frame(
 ) -> Frame:
     gamma, type1, type2 = rates
     sentence, shading = rule_on_picture(subject, words, rule, source)
-    meaning = "paper" if target.rates == "per_class" else "per_class"
-    details = [
-        sentence,
-        "Counted the other way: "
-        + sentences.error_rates(words, percent(other[0]), percent(other[1]), meaning).replace("Of all", "of all", 1),
-    ]
+    details = [sentences.denominators(words, target.rates, other), sentence]
     if subject.sample:
         made = target.confidence and ic.Promise(target.confidence, alpha=alpha, beta=target.beta)
         details.append(sentences.promise(made) if made else sentences.NO_PROMISE)
@@ -125,4 +120,4 @@ def _frame(
         "misses": [*curve, point_mark(gamma, type2 or 0)],
         "map": [point_mark(alpha, target.beta or type2 or 0, colour="#d55e00")],
     }
-    return Frame(sentences.two_errors(words, gamma, type1, type2, target.rates), details, marks)
+    return Frame(sentences.two_errors(words, gamma, type1, type2), details, marks)

@@ -54,7 +54,7 @@ def start_view(share: float, words: Words) -> View:
 
     frames = subject.remember(("start", words), lambda: [frame(gamma, subject.quick) for gamma in STOPS])
     chart = picture_of(subject).chart(words, "after", "Why it works: the mistakes sit where the two groups overlap")
-    chart.wide, chart.height, chart.y["title"]["text"], chart.x["title"]["text"] = True, 170, "", "Test result"
+    chart.wide, chart.height, chart.y["title"]["text"], chart.x["title"]["text"] = True, 150, "", "Test result"
     # The surest dots sit first in their pile, so a pile shrinks from its end.
     seats = np.where(wrong, np.cumsum(wrong[::-1])[::-1], np.cumsum(~wrong[::-1])[::-1]) - 1
     piles = [("right", SECOND), ("wrong", ""), (words.undecided, REVIEW)]

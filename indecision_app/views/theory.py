@@ -73,8 +73,8 @@ def learning_view(subject: Subject, design: Design, study: Study, words: Words) 
         detail = "One draw shows little. Draw 200 times to see how often each misses."
     else:
         headline = (
-            f"In {draws} draws the plug-in rule exceeded {exact_percent(delta)} {stressed(f'{misses[0]} times')}, "
-            f"and the guaranteed rule {stressed(f'{misses[1]} times')}."
+            f"In {draws} draws the plug-in rule exceeded {exact_percent(delta)} {_times(misses[0])}, "
+            f"and the guaranteed rule {_times(misses[1])}."
         )
         allowed = number((1 - design.confidence) * draws)
         detail = (
@@ -101,6 +101,10 @@ def learning_view(subject: Subject, design: Design, study: Study, words: Words) 
     ]
     note = "A draw that gives no rule counts as reviewing everything."
     return View(Frame(headline, [detail]), charts, grids=[Grid("Across the draws", header, rows, note)])
+
+
+def _times(count: int) -> str:
+    return stressed({0: "never", 1: "once"}.get(count, f"{count} times"))
 
 
 def plane_view(steepness: float, alarm: float, price: float, words: Words) -> View:

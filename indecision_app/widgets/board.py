@@ -1,4 +1,4 @@
-"""A view on a page: the live answer, slider and charts (assets/board.js), then its warnings, tables and notes."""
+"""A view on a page: the live answer, slider and charts (assets/board.js), then its notes and tables."""
 
 import json
 from collections.abc import Callable
@@ -60,6 +60,7 @@ def board(view: View, key: str = "board", on_pick: Callable[[float, float], obje
         "control": control and _control_data(control),
         "charts": [chart.spec() for chart in view.charts],
         "dots": view.dots,
+        "warnings": view.warnings,
         "problem": st.session_state.pop(problem_key, ""),
         "serial": (st.session_state.get(key, {}).get("choice") or {}).get("serial", 0),
     }
@@ -70,9 +71,11 @@ def board(view: View, key: str = "board", on_pick: Callable[[float, float], obje
 
 def show(view: View, key: str = "board", on_pick: Callable[[float, float], object] | None = None) -> None:
     board(view, key, on_pick)
+    small_print(view)
+
+
+def small_print(view: View) -> None:
     with st.container():  # one slot however much is in it, so that what follows keeps its place
-        for warning in view.warnings:
-            text.warning(warning)
         for note in view.notes:
             text.paragraph(note)
         if view.grids:

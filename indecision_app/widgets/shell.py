@@ -78,7 +78,7 @@ def answer(subject: Subject, on_pick: Callable[[float, float], object] | None = 
     except ValueError as error:
         text.warning(f"This cannot be worked out: {str(error).rstrip('.')}.")
         return
-    board.show(view, on_pick=on_pick)
+    board.board(view, on_pick=on_pick)
     with st.container(horizontal=True, vertical_alignment="center"):
         if view.point is not None:
             rule = RuleFile.of(subject, target, view.point)
@@ -86,3 +86,4 @@ def answer(subject: Subject, on_pick: Callable[[float, float], object] | None = 
                 "Download the rule", rule.dumps, "rule.json", "application/json", on_click="ignore", type="primary"
             )
         st.page_link("pages/sign_off.py", label="Check it and sign off", icon=":material/arrow_forward:")
+    board.small_print(view)

@@ -9,7 +9,7 @@ import streamlit as st
 
 from .. import sentences
 from ..exports import RuleFile, to_numpy, to_sql
-from ..exports.report import to_html
+from ..report import to_html
 from ..subject import Subject
 from ..tables import read_as
 from ..target import Target

@@ -54,7 +54,7 @@ def test_a_case_exactly_at_a_threshold_is_decided():
 
 def test_review_stops_paying_at_the_highest_price():
     mixture, costs = ic.Mixture([stats.norm(0), stats.norm(2)]), [[0, 1], [3, 0]]
-    assert ic.review_curve(mixture, costs).highest_price == pytest.approx(3 / 4, abs=5e-3)
+    assert ic.review_curve(mixture, costs).highest_price == pytest.approx(3 / 4, abs=1e-8)
 
 
 def test_zero_amounts():

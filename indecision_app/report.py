@@ -5,15 +5,14 @@ import shlex
 from collections.abc import Sequence
 from html import escape
 
-from .. import assets, sentences
-from ..examples import EXAMPLES
-from ..grids import Grid
-from ..subject import Subject
-from ..tables import InputError
-from ..views.view import View
-from ..words import STRESS, Words
-from .code import to_sql
-from .rule_file import RuleFile
+from . import assets, sentences
+from .examples import EXAMPLES
+from .exports import RuleFile, to_sql
+from .grids import Grid
+from .subject import Subject
+from .tables import InputError
+from .views.view import View
+from .words import STRESS, Words
 
 DRAW = """
 for (const holder of document.querySelectorAll(".ind-grid")) {

@@ -1,0 +1,28 @@
+"""`make bench`, or `make bench ARGS="library drag"` for some sections. Prints Markdown tables."""
+
+import os
+import platform
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from . import browser, command_line, crowd, guarantee, library
+
+SECTIONS = {
+    "library": library.run,
+    "guarantee": guarantee.run,
+    "command": command_line.run,
+    "limits": command_line.run_limits,
+    "drag": browser.run_drag,
+    "repaint": browser.run_repaint,
+    "rows": browser.run_rows,
+    "crowd": crowd.run,
+}
+
+if unknown := set(sys.argv[1:]) - set(SECTIONS):
+    sys.exit(f"Unknown section {', '.join(unknown)}; choose from {', '.join(SECTIONS)}.")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every process that is timed would compile its imports
+print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+with TemporaryDirectory() as folder:
+    for name in sys.argv[1:] or SECTIONS:
+        SECTIONS[name](Path(folder))

@@ -1,0 +1,164 @@
+"""Through Chromium: from an input to the frame that shows its result."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Page
+
+from indecision_app.families import FAMILIES, MixtureSpec
+from scripts import driving
+
+from .common import ms, row, scores_file, table, times
+
+MOVES = 15
+STOCK = (*driving.STREAMLIT, str(Path(__file__).with_name("stock_page.py")))
+# The clock starts at the key press, and stops after the first painted frame in which `done` holds.
+STOPWATCH = """(done) => {
+  const finished = new Function(`return ${done}`);
+  window.lap = new Promise(resolve => addEventListener('keydown', () => {
+    const start = performance.now();
+    const look = () => finished() ? setTimeout(() => resolve(performance.now() - start)) : requestAnimationFrame(look);
+    requestAnimationFrame(look);
+  }, {once: true, capture: true}));
+}"""
+# One move a frame; the cost is from the event to the end of that frame's style, layout and paint.
+DRAG = """async () => {
+  const slider = document.querySelector('input[type=range]'), laps = [], channel = new MessageChannel();
+  for (let i = 0; i < 180; i++) {
+    await new Promise(requestAnimationFrame);
+    const start = performance.now();
+    slider.value = +slider.min + (slider.max - slider.min) * Math.abs((i % 120) / 60 - 1);
+    slider.dispatchEvent(new Event('input'));
+    await new Promise(resolve => { channel.port1.onmessage = resolve; channel.port2.postMessage(0); });
+    laps.push([start, performance.now() - start]);
+  }
+  return laps;
+}"""
+
+
+@contextmanager
+def _pages() -> Iterator[tuple[Callable[[str], Page], str, str]]:
+    with driving.serving() as (ours, _), driving.serving(STOCK) as (stock, _), driving.chromium() as browser:
+
+        def visit(url: str) -> Page:
+            for context in browser.contexts:
+                context.close()
+            page = browser.new_page(viewport={"width": 1280, "height": 720})
+            page.goto(url)
+            return driving.settle(page)
+
+        yield visit, ours, stock
+
+
+def _lap(page: Page, key: str, done: str) -> float:
+    page.evaluate(STOPWATCH, done)
+    page.keyboard.press(key)
+    lap = page.evaluate("window.lap") / 1000
+    driving.settle(page)
+    return lap
+
+
+def _stock_laps(page: Page) -> list[float]:
+    page.wait_for_selector(".gtitle")
+    charts = page.locator(".js-plotly-plot").count()
+    page.get_by_role("slider").focus()
+    shown = "[...document.querySelectorAll('.gtitle')].filter(title => title.textContent == 'at {}').length == {}"
+    laps = []
+    for value in range(6, 6 + MOVES):
+        # The stock slider waits before it reports. That is not drawing, so the clock restarts when it sends.
+        page.evaluate("""() => { const send = WebSocket.prototype.send;
+          WebSocket.prototype.send = function (data) {
+            WebSocket.prototype.send = send; window.waited = performance.now() - window.pressed; send.call(this, data); };
+          addEventListener('keydown', () => window.pressed = performance.now(), {once: true, capture: true}); }""")
+        laps.append(_lap(page, "ArrowRight", shown.format(value, charts)) - page.evaluate("window.waited") / 1000)
+    return laps
+
+
+def _typed_laps(page: Page, box: str, values: list[float]) -> list[float]:
+    laps = []
+    for value in values:
+        page.locator(box).last.fill(f"{value:g}")
+        page.evaluate("window.before = document.querySelector('.ind-board').dataset.turn")
+        board = "document.querySelector('.ind-board').dataset"
+        laps.append(_lap(page, "Enter", f"{board}.turn != window.before && {board}.settled == 'true'"))
+    return laps
+
+
+def run_drag(_: Path) -> None:
+    table("A drag, at the 90th percentile", "page", "work in a frame", "frame to frame", "stock `st.slider`", "ratio")
+    pages = {"start": "", "error": "error_target", "types": "error_types", "costs": "costs"}
+    with _pages() as (visit, ours, stock):
+        for name, path in pages.items():
+            starts, laps = np.transpose(visit(f"{ours}/{path}").evaluate(DRAG)) / 1000
+            own, peer = np.quantile(laps, 0.9), np.quantile(_stock_laps(visit(f"{stock}/?page={name}")), 0.9)
+            row(path or "start", ms(own), ms(np.quantile(np.diff(starts), 0.9)), ms(peer), times(peer / own))
+
+
+def run_repaint(_: Path) -> None:
+    table("A parameter change to repaint (median)", "page", "time", "÷ a bare page with two charts")
+    with _pages() as (visit, ours, stock):
+        bare = np.median(_stock_laps(visit(stock)))
+        row("bare page", ms(bare), "")
+        for name, size in [*((name, 2) for name in FAMILIES), ("student", 5)]:
+            spec = MixtureSpec.first(name, size)
+            page, centre = visit(f"{ours}/error_target?mixture={spec}&delta=0.15"), FAMILIES[name].centre.label
+            values = [spec.centres[-1] * (1 + 0.011 * k) for k in range(1, MOVES)]
+            own = np.median(_typed_laps(page, f"input[aria-label='{centre}']", values))
+            row(f"{FAMILIES[name].title}, {size} classes", ms(own), times(own / bare))
+        page, laps = visit(f"{ours}/phase"), []
+        for power in (11, 27, 50, 100):
+            page.get_by_role("combobox").fill(f"1e-{power}")
+            page.get_by_role("option", name=f"1e-{power}", exact=True).hover()
+            shown = f"document.querySelector('.ind-headline').textContent.includes('1e-{power}')"
+            laps.append(
+                _lap(page, "Enter", f"{shown} && document.querySelector('.ind-board').dataset.settled == 'true'")
+            )
+        row("phase diagram, a new δ (slowest of 4)", ms(max(laps)), times(max(laps) / bare))
+
+
+def _controls(page: Page, sent: list[int]) -> dict[str, tuple[float, float]]:
+    """For each control, the median time and the most bytes that one change sent."""
+    found = {}
+    for name, link, box in (
+        ("δ", "Error target", ""),
+        ("γ", "", ""),
+        ("α", "Two errors", ""),
+        ("β", "", "Most misses"),
+    ):
+        if link:
+            driving.go(page, link)
+        elif not box:
+            page.get_by_text("Limit the reviews").click()
+        driving.settle(page)
+        selector, laps, sizes = f"input[aria-label^='{box}']" if box else ".ind-typed input", [], []
+        for value in 8 + 0.37 * np.arange(MOVES):
+            sent.clear()
+            laps += _typed_laps(page, selector, [value])
+            sizes.append(sum(sent))
+        found[name] = (float(np.median(laps)), max(sizes))
+    return found
+
+
+def run_rows(folder: Path) -> None:
+    results, loading = [], []
+    with driving.serving() as (url, _), driving.chromium() as browser:
+        for rows in (10**3, 10**7):
+            page, sent, path = browser.new_page(viewport={"width": 1280, "height": 720}), [], scores_file(folder, rows)
+            page.on(
+                "websocket", lambda socket, sent=sent: socket.on("framereceived", lambda data: sent.append(len(data)))
+            )
+            page.goto(f"{url}/your_data")
+            driving.settle(page)
+            start = time.perf_counter()
+            driving.upload(page, path)
+            driving.go(page, "Error target")
+            loading.append(f"{time.perf_counter() - start:.1f} s")
+            results.append(_controls(page, sent))
+            page.close()
+    table("A typed value to repaint (median)", "control", "1,000 rows", "10,000,000 rows", "ratio", "most sent")
+    for name, (large, size) in results[1].items():
+        row(name, ms(results[0][name][0]), ms(large), times(large / results[0][name][0]), f"{size / 1000:,.0f} kB")
+    row("upload to first answer", *loading, "", "")

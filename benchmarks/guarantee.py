@@ -1,0 +1,53 @@
+"""What the promise costs in abstention: Figure 1, δ = 5%, 90% confidence, against MAPIE's default."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy import special
+
+import indecision_core as ic
+
+from .common import figure_1, row, table
+from .peers import mapie_threshold
+
+RUNS, ORACLE = 500, 0.434634573287655
+
+
+def _truth(tau: float | None, sharpness: float) -> tuple[float, bool]:
+    """The true γ of a threshold, and whether it misses δ. No rule counts as γ = 1."""
+    if tau is None:
+        return 1.0, False
+    t = special.logit(max(tau, 0.5)) / (2 * sharpness)
+    wrong, right = special.ndtr(-t - 1), special.ndtr(1 - t)
+    return 1 - wrong - right, wrong > 0.05 * (wrong + right)
+
+
+def _ours(scores: np.ndarray, truth: np.ndarray, confidence: float | None) -> float | None:
+    try:
+        return ic.for_error(ic.Sample(scores, truth), 0.05, confidence=confidence).rule.tau
+    except ic.Unreachable:
+        return None
+
+
+def run(_: Path) -> None:
+    table(
+        f"Abstention above the oracle, and runs that missed δ ({RUNS} runs)",
+        "rows",
+        "logits",
+        "MAPIE, Holm",
+        "ours",
+        "plug-in",
+    )
+    for rows, sharpness in [(500, 1), *((rows, sharpness) for rows in (2000, 10_000) for sharpness in (1, 3, 1 / 3))]:
+        found = []
+        for seed in range(RUNS):
+            x, _, y = figure_1(rows, seed)
+            p = special.expit(sharpness * (2 * x - 2))
+            taus = (
+                mapie_threshold(p, y, "bonferroni_holm", np.linspace(0.5, 0.99, 100)),
+                _ours(p, y, 0.9),
+                _ours(p, y, None),
+            )
+            found.append([_truth(tau, sharpness) for tau in taus])
+        cells = (f"{gamma - ORACLE:.3f}, {missed:.1%}" for gamma, missed in np.mean(found, axis=0))
+        row(f"{rows:,}", {1: "× 1", 3: "× 3"}.get(sharpness, "÷ 3"), *cells)

@@ -1,0 +1,124 @@
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import indecision_core as ic
+from indecision_app.cli import main
+from indecision_app.exports import RuleFile
+from indecision_app.report import command
+
+TARGETS = [
+    "--delta 0.1",
+    "--delta 10% --no-guarantee --band free",
+    "--gamma 0.3",
+    "--alpha 0.05",
+    "--alpha 0.05 --beta 0.1 --confidence 0.9",
+    "--alpha 0.05 --gamma 0.2 --rates paper --no-guarantee",
+    "--costs=-1,4;9,0.5 --abstain-cost 0.5,2",
+    "--costs 0,50;1,0 --amount loan --abstain-cost 20 --max-gamma 0.1 --recalibrate logistic",
+    "--costs balanced --shares 0.9,0.1",
+    "--delta 0.1 --scale measurement",
+]
+
+
+def test_inspect(run, scored):
+    rows = pd.read_csv(path := scored())
+    code, found, _ = run("inspect", path)
+    assert (code, found["rows"], found["label"], found["positive"]) == (0, 4000, "actual", "yes")
+    assert found["auc"] == pytest.approx(roc_auc_score(rows.actual, rows.score))
+
+
+def test_calibrate_is_the_library(run, scored):
+    rows = pd.read_csv(path := scored())
+    expected, found = (
+        ic.for_error(ic.Sample(rows.score, rows.actual == "yes"), 0.1),
+        run("calibrate", path, "--delta=0.1")[1],
+    )
+    assert (found["gamma"], found["risk"], found["rule"]) == (expected.gamma, expected.risk, expected.rule.to_dict())
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_calibrate_apply_check_and_reproduce(run, scored, tmp_path, monkeypatch, capsys, target):
+    monkeypatch.chdir(tmp_path)
+    code, found, _ = run("calibrate", path := scored(), *target.split(), "--out=rule.json", "--report=report.html")
+    assert code == 0 and run("apply", "rule.json", path, "--out=out.csv")[0] == 0
+    out = pd.read_csv("out.csv")
+    assert out.drop(columns="decision").equals(pd.read_csv(path))
+    decided = out[out.decision != "undecided"]
+    assert (1 - len(decided) / len(out), (decided.decision != decided.actual).mean()) == pytest.approx(
+        (found["gamma"], found["risk"])
+    )
+    assert run("check", "rule.json", path)[1]["risk"]["rate"] == pytest.approx(found["risk"])
+    assert run(*shlex.split(command(RuleFile.load("rule.json")))[1:])[1]["rule"] == found["rule"]
+    assert main(["calibrate", str(path), *target.split()]) == 0 and "1,000 cases" in capsys.readouterr().out
+
+
+def test_verdicts_groups_and_models(run, scored, tmp_path):
+    rule = tmp_path / "rule.json"
+    found = run("calibrate", scored(), "--delta=0.1", "--out", rule, "--by=site", "--compare=old", "--more-labels")[1]
+    assert found["groups"]["hard"]["risk"]["interval"][0] > found["groups"]["easy"]["risk"]["interval"][1]
+    assert found["models"]["score"] == found["gamma"] < (found["models"]["old"] or 1)
+    assert found["estimated_gamma"]["10"] < found["estimated_gamma"]["2"] < found["gamma"]
+    for n, gap, code, verdict in ((4000, 3, 0, "confirmed"), (60, 2, 0, "consistent"), (4000, 1, 1, "contradicted")):
+        checked = run("check", rule, scored("second.csv", n, seed=2, gap=gap))
+        assert (checked[0], checked[1]["verdict"]) == (code, verdict)
+
+
+def test_an_unreachable_target_exits_1_and_writes_nothing(run, scored, tmp_path):
+    code, found, said = run("calibrate", scored(gap=0.3), "--delta=0.01", "--out", tmp_path / "rule.json")
+    assert (code, found["cause"]) == (1, "weak_scores") and "too weak" in said
+    assert not (tmp_path / "rule.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--delta 0", "above 0"),
+        ("--delta 5", "5% is 0.05"),
+        ("--delta nan", "not a number"),
+        ("", "Give a target"),
+        ("--delta 0.1 --gamma 0.1", "--gamma does not go with --delta"),
+        ("--beta 0.1", "Give a target"),
+        ("--alpha 0.1 --rates paper", "--no-guarantee"),
+        ("--costs 0,1;,0", "not a number"),
+        ("--costs 0,1,2;1,0,2", "shape"),
+        ("--delta 0.1 --label missing", "missing"),
+        ("--delta 0.1 --out scores.csv", "is the input file"),
+        ("--delta 0.1 --out nowhere/rule.json", "Cannot write"),
+    ],
+)
+def test_bad_input_exits_2(run, scored, tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    code, found, said = run("calibrate", scored(), *arguments.split())
+    assert code == 2 and cause in said and cause in found["error"]
+
+
+def test_a_question_names_the_candidates_and_the_flag(run, tmp_path):
+    (path := tmp_path / "two.csv").write_text("a,b,score\n0,1,0.2\n1,1,0.7\n1,0,0.4\n0,0,0.6\n")
+    code, found, said = run("inspect", path)
+    assert (code, found["candidates"]) == (2, ["a", "b"]) and "--label" in said
+
+
+def test_a_missing_file_is_a_message_in_a_real_process(tmp_path):
+    root = Path(__file__).parents[2]
+    done = subprocess.run(
+        [sys.executable, "-m", "indecision_app", "inspect", tmp_path / "no.csv"],
+        cwd=root,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 2 and "no.csv" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_count_column_is_the_rows_behind_it(run, scored, tmp_path):
+    rows = pd.read_csv(scored())[["actual", "score"]].round(2)
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    rows.value_counts().reset_index().to_csv(tmp_path / "grouped.csv", index=False)
+    one, other = (run("calibrate", tmp_path / name, "--delta=0.1")[1] for name in ("rows.csv", "grouped.csv"))
+    assert one["rule"] == other["rule"] and np.isclose(one["gamma"], other["gamma"])

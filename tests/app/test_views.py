@@ -1,0 +1,148 @@
+"""Every objective on every kind of source gives a view that Plotly accepts and whose slider tells the truth."""
+
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+from indecision_app.examples import EXAMPLES
+from indecision_app.exports import RuleFile
+from indecision_app.families import FAMILIES, MixtureSpec
+from indecision_app.presets import PRESETS
+from indecision_app.report import to_html
+from indecision_app.scenario import Scenario
+from indecision_app.subject import Subject, example_subject, mixture_subject
+from indecision_app.tables import Choices, open_table, read_scores
+from indecision_app.views import theory, view_of
+from indecision_app.views.start import start_view
+from indecision_app.words import plain
+
+FILES = {
+    "all tied": ("y,p\n1,.6\n0,.6\n0,.6\n1,.6\n", Choices("y", ("p",))),
+    "one row": ("y,p\n1,.6\n", Choices("y", ("p",))),
+    "no positives": ("y,p\n0,.1\n0,.4\n0,.7\n", Choices()),
+    "no errors": ("y,p,n\n0,0,500\n1,1,500\n", Choices()),
+    "no labels": ("p\n.1\n.4\n.7\n", Choices()),
+    "deciles": (
+        "y,x,n\n" + "".join(f"0,{x},{20 * x}\n1,{x},{220 - 20 * x}\n" for x in range(1, 11)),
+        Choices("y", ("x",), "1", "measurement", "lower", count="n"),
+    ),
+    "three, one absent": ("y,a,b,c\na,.8,.1,.1\nb,.2,.5,.3\nb,.4,.3,.3\n", Choices()),
+    "script": ("y,p\n</script>,.2\n<!--,.9\n", Choices("y", ("p",), "<!--")),
+}
+SETTINGS = [
+    {},
+    {"promise": False, "free": True, "delta": 0.3},
+    {"goal": "gamma"},
+    {"objective": "types"},
+    {"objective": "types", "second": "gamma", "gamma": 0.9, "promise": False},
+    {"objective": "types", "rates": "paper", "alpha": 0.4},
+    {"objective": "costs"},
+    {"objective": "costs", "cap": 0.1, "recalibrate": "logistic"},
+    {"objective": "costs", "costs": (0, 0, 0, 0), "review": False},
+    {"objective": "costs", "costs": (5, -1, 0, 2)},
+]
+EXPECTED_REFUSALS = "need 2 classes|no labels|no positives|no negatives|at least 10 rows"
+
+
+def subject_of(name):
+    if name in FILES:
+        text, choices = FILES[name]
+        return Subject.of(read_scores(open_table(text.encode(), "f.csv"), choices), text.encode())
+    family, _, size = name.partition(" ")
+    return example_subject(name) if name in EXAMPLES else mixture_subject(MixtureSpec.first(family, int(size or 2)))
+
+
+def assert_drawable(view):
+    frames = [view.frame, *(view.control.frames if view.control else [])]
+    json.dumps([[vars(frame) for frame in frames], [chart.spec() for chart in view.charts]], allow_nan=False)
+    for chart in view.charts:
+        assert go.Figure(chart.spec()["data"], chart.spec()["layout"]).to_dict()["layout"]["xaxis"]
+    cells = [cell for grid in view.grids for row in grid.rows for cell in row]
+    texts = [
+        *view.notes,
+        *view.warnings,
+        *cells,
+        *(text for frame in frames for text in (frame.headline, *frame.details)),
+    ]
+    assert not [text for text in texts if re.search(r"\b(nan|inf|None)\b|e\+30", text)]
+
+
+@pytest.mark.parametrize("name", [*FAMILIES, "gaussian 3", "binomial 5", *EXAMPLES, *FILES])
+def test_every_objective(name):
+    subject = subject_of(name)
+    for settings in SETTINGS:
+        scenario = Scenario().changed(**settings)
+        try:
+            view = view_of(subject, scenario.target(subject), scenario.words(subject))
+        except ValueError as error:
+            assert re.search(EXPECTED_REFUSALS, str(error)), settings
+        else:
+            assert_drawable(view)
+
+
+@pytest.mark.parametrize("name", ["gaussian", "poisson", "adult", "deciles"])
+@pytest.mark.parametrize(
+    "settings", [{}, {"goal": "gamma"}, {"objective": "types"}, {"objective": "costs", "cap": 0.3}]
+)
+def test_a_dragged_frame_shows_the_released_answer(name, settings):
+    subject, scenario = subject_of(name), Scenario().changed(**settings)
+    control = view_of(subject, scenario.target(subject), scenario.words(subject)).control
+    for stop, frame in list(zip(control.stops, control.frames, strict=True))[7::23]:
+        moved = scenario.changed(**{control.setting: stop})
+        exact = view_of(subject, moved.target(subject), moved.words(subject)).frame
+        live, released = (
+            [float(n.replace(",", "")) for n in re.findall(r"\d[\d,]*\.?\d*", f.headline)] for f in (frame, exact)
+        )
+        assert live == (released if subject.sample else pytest.approx(released, rel=0.01, abs=1))
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_examples_open_on_a_target_that_they_meet(name):
+    assert 0 < Scenario().with_source(name).target(example_subject(name)).solve(example_subject(name)).gamma < 0.5
+
+
+def test_presets_make_their_points():
+    views = {}
+    for name, preset in PRESETS.items():
+        scenario = replace(
+            preset.scenario, objective={"error_types": "types", "costs": "costs"}.get(preset.page, "error")
+        )
+        subject = example_subject("credit") if name == "credit" else mixture_subject(scenario.mixture)
+        views[name] = view_of(subject, scenario.target(subject), scenario.words(subject))
+    assert views["screening"].point.gamma > 0.05
+    assert "almost never decides “fraud”" in views["fraud"].warnings[0]
+    assert sum("band" in mark for mark in views["intervals"].frame.marks["after"]) == 3
+    assert "a random 47.2%" in views["plateau"].frame.details[0]
+    assert views["unreachable"].point is None and "11.92%" in views["unreachable"].frame.details[0]
+    assert views["bargain"].point.gamma < 0.05
+    assert np.argmin(views["three"].point.outcome.class_decided / [0.3, 0.4, 0.3]) == 1
+    plain_row, aware_row = views["credit"].grids[1].rows
+    assert all(float(aware[:-1]) < float(one[:-1]) - 8 for one, aware in zip(plain_row[1:], aware_row[1:], strict=True))
+
+
+def test_the_dots_are_figure_1():
+    view = start_view(0.435, Scenario().figure_words())
+    assert (view.control.frames[0].dots, view.frame.dots) == ([841, 159, 0], [537, 28, 435])
+    assert plain(view.frame.headline).startswith("131 fewer mistakes, for 435 reviews")
+    assert not re.search("[α-ω]", json.dumps([vars(view.frame), view.charts[0].spec()], ensure_ascii=False))
+
+
+def test_theory_views():
+    words = Scenario().figure_words()
+    for power, c, m in [(0, 0.75, 0.3), (1, 0.5, 1), (100, 0.001, 1), (100, 1, 0.001)]:
+        assert_drawable(theory.phase_view(power, c, m, words))
+    assert_drawable(theory.plane_view(5, 0.05, 2, words))
+
+
+def test_a_report_keeps_names_as_text():
+    subject, scenario = subject_of("script"), Scenario(goal="gamma")
+    target, words = scenario.target(subject), scenario.words(subject)
+    view = view_of(subject, target, words)
+    body = (
+        to_html(subject, words, RuleFile.of(subject, target, view.point), view).split("<main>")[1].split("</main>")[0]
+    )
+    assert body.count("</script>") == body.count("<script") == 1 and "<!--" not in body

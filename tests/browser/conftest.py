@@ -1,0 +1,52 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import Error
+
+from scripts import driving
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with ExitStack() as stack:
+        try:
+            launched = stack.enter_context(driving.chromium())
+        except Error:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip("no Chromium; install one or set CHROMIUM")
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def url(browser):
+    with driving.serving() as (address, _):
+        yield address
+
+
+@pytest.fixture
+def visit(browser, url):
+    """Opens a path as a new visitor. Any script error, traceback or outside request fails the test."""
+    pages, faults = [], []
+
+    def guard(route):
+        if route.request.url.startswith(("http://127.0.0.1:", "file:")):
+            route.continue_()
+        else:
+            faults.append(route.request.url)
+            route.abort()
+
+    def open_page(path="", *, settle=True, **options):
+        page = browser.new_page(**{"viewport": {"width": 1280, "height": 720}} | options)
+        page.route(lambda address: not address.startswith(url), guard)
+        page.on("pageerror", lambda error: faults.append(error))
+        pages.append(page)
+        page.goto(path if ":/" in path else f"{url}/{path}")
+        return driving.settle(page) if settle else page
+
+    yield open_page
+    for page in pages:
+        faults.extend(page.get_by_test_id("stException").all_inner_texts())
+        page.close()
+    assert not faults

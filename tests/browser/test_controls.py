@@ -1,0 +1,128 @@
+"""The slider, the typed value, the link and the export, as a visitor meets them."""
+
+import csv
+import json
+import re
+from urllib.parse import parse_qs, urlparse
+
+import pytest
+from PIL import Image
+
+from indecision_app.presets import PRESETS
+from scripts.driving import go, settle, type_value
+
+
+def headline(page):
+    return page.locator(".ind-headline").first.inner_text()
+
+
+def numbers(text):
+    return [float(number.replace(",", "")) for number in re.findall(r"\d[\d,]*\.?\d*", text)]
+
+
+def query(page):
+    return {name: values[0] for name, values in parse_qs(urlparse(page.url).query).items()}
+
+
+def download(page, button):
+    with page.expect_download() as pending:
+        button.click()
+    return pending.value.path()
+
+
+def test_a_deep_link_works_after_a_cold_start(visit):
+    page = visit("error_target?v=1&delta=0.01")
+    assert "815 are sent to review" in headline(page)
+    assert page.get_by_test_id("stTopNavLink").get_by_text("Costs", exact=True).last.is_visible()
+
+
+@pytest.mark.parametrize(
+    ("path", "setting"), [("", "start"), ("error_target", "delta"), ("error_types", "alpha"), ("costs", "price")]
+)
+def test_the_answer_follows_a_drag_and_stands_on_release(visit, path, setting):
+    page = visit(path)
+    page.evaluate("document.querySelector('.js-plotly-plot').kept = true")
+    box, seen = page.locator("input[type=range]").bounding_box(), set()
+    page.mouse.move(box["x"] + 0.2 * box["width"], box["y"] + box["height"] / 2)
+    page.mouse.down()
+    for share in (0.3, 0.45, 0.6):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+        seen.add((headline(page), page.locator(".ind-band").first.get_attribute("width")))
+    assert len({text for text, _ in seen}) == len({width for _, width in seen}) == 3
+    assert setting not in query(page)  # the server has not been asked
+    live = headline(page)
+    page.mouse.up()
+    settle(page)
+    shown = float(page.locator(".ind-typed input").input_value())
+    assert float(query(page)[setting]) * (1 if setting == "price" else 100) == pytest.approx(shown)
+    assert float(page.locator("input[type=range]").input_value()) == shown
+    assert numbers(headline(page)) == pytest.approx(numbers(live), rel=0.005, abs=1)
+    assert page.evaluate("document.querySelector('.js-plotly-plot').kept")  # not remounted, so no blink
+
+
+def test_typing_keys_clicks_link_and_export_agree(visit):
+    page = visit("error_target")
+    type_value(page, "3,21")
+    rule = json.loads(download(page, page.get_by_role("button", name="Download the rule")).read_text())
+    assert (rule["target"]["delta"], query(page)["delta"]) == (0.0321, "0.0321")
+    assert page.locator("input[type=range]").input_value() == "3.21"
+    type_value(page, "0")
+    assert "above 0%" in page.locator(".ind-problem").inner_text()
+    assert page.locator(".ind-typed input").input_value() == "3.21"
+    page.locator("input[type=range]").press("ArrowRight")
+    page.wait_for_url("**delta=0.034")
+    curve = settle(page).locator("[data-chart=risk] .nsewdrag")
+    curve.click(position={"x": 0.2 * curve.bounding_box()["width"], "y": 20}, force=True)
+    assert float(query(settle(page))["delta"]) == pytest.approx(0.0984, abs=0.002)
+
+
+def test_touch(visit):
+    page = visit("", viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
+    box = page.locator("input[type=range]").bounding_box()
+    page.touchscreen.tap(box["x"] + 0.8 * box["width"], box["y"] + box["height"] / 2)
+    assert float(query(settle(page))["start"]) > 0.6
+
+
+def test_a_copied_link_restores_everything_across_pages(visit):
+    page = visit("learn")
+    page.get_by_role("button", name="Open").first.click()
+    page.wait_for_url("**/error_types*")
+    type_value(settle(page), 2)
+    answer = headline(page)
+    assert "patients" in answer and "tested again" in answer
+    go(page, "Costs")
+    assert query(page).items() >= PRESETS["screening"].scenario.to_query().items()
+    other = visit(page.url)
+    assert headline(other) == headline(page)
+    go(other, "Two errors")
+    assert headline(other) == answer
+
+
+def test_bad_link_values_are_named_and_bad_edits_change_nothing(visit):
+    page = visit("error_target?delta=7&colour=red&volume=2000")
+    assert "delta=7" in page.locator(".ind-warning").inner_text()
+    assert "colour" in page.locator(".ind-warning").inner_text()
+    assert "Of 2,000 cases, 869 are" in headline(page)
+    page.get_by_label("Share %").last.fill("120")
+    page.keyboard.press("Enter")
+    assert "sum to 100%" in settle(page).locator(".ind-warning").inner_text()
+    assert "869 are" in headline(page)
+
+
+def test_picking_a_phase_cell(visit):
+    page = visit("phase")
+    plot = page.locator("[data-chart=phase] .nsewdrag")
+    box = plot.bounding_box()
+    plot.click(position={"x": 0.3 * box["width"], "y": 0.5 * box["height"]}, force=True)
+    assert [float(query(settle(page))[name]) for name in "cm"] == pytest.approx([0.3, 0.5], abs=0.01)
+    assert "reaches" in headline(page)
+
+
+def test_a_charts_data_and_image_download(visit):
+    chart = (page := visit("error_target?names==1%2B1,b")).locator("[data-chart=after]")
+    text = download(page, chart.get_by_role("button", name="Data")).read_text("utf-8-sig")
+    rows = list(csv.DictReader(text.splitlines()))
+    assert {row["series"] for row in rows} == {"'=1+1", "b"}
+    assert max(float(row["y"]) for row in rows) == pytest.approx(0.19947, abs=1e-4)
+    with Image.open(download(page, chart.get_by_role("button", name="Image"))) as image:
+        assert image.width > 600 and len(image.convert("RGB").getcolors(10**6)) > 50

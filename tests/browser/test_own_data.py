@@ -1,0 +1,163 @@
+"""From an uploaded file to a rule, a report and decisions."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+from scipy import special
+
+import indecision_core as ic
+from scripts import driving
+from scripts.driving import go, settle, type_value, upload
+
+NASTY = ("<b>x</b>", "![](http://127.0.0.1:1/x) O'Brien")
+
+
+def write_scores(path, n=3000, seed=0, classes=("no", "yes")):
+    random = np.random.default_rng(seed)
+    truth = random.integers(0, 2, n)
+    scores = special.expit(2 * random.normal(2 * truth) - 2)
+    with path.open("w", newline="") as file:
+        rows = zip(np.array(classes)[truth], scores, random.choice(["north", "=1+1"], n), strict=True)
+        csv.writer(file).writerows([("actual", "score", "site"), *rows])
+    return ic.Sample(scores, truth)
+
+
+def download(page, name):
+    with page.expect_download() as pending:
+        page.get_by_role("button", name=name).click()
+    return pending.value.path()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).scroll_into_view_if_needed()
+    settle(page).get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def main_text(page):
+    return page.get_by_test_id("stMain").inner_text()
+
+
+def test_a_newcomer_gets_a_rule_in_five_actions(visit, tmp_path):
+    sample, page = write_scores(tmp_path / "scores.csv"), visit()
+    page.get_by_role("link", name="Use my data").click()
+    upload(settle(page), tmp_path / "scores.csv")
+    assert "read 3,000 rows; truth is actual, positive is yes" in main_text(page)
+    page.get_by_role("button", name="Set an error target").click()
+    page.wait_for_url("**/error_target*")
+    box = settle(page).locator("input[type=range]").bounding_box()
+    page.mouse.move(box["x"] + 50, box["y"] + 15)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 15, steps=4)
+    page.mouse.up()
+    rule = json.loads(download(settle(page), "Download the rule").read_text())
+    expected = ic.for_error(sample, float(page.locator(".ind-typed input").input_value()) / 100)
+    assert rule["rule"] == expected.rule.to_dict()
+    assert f"{round(1000 * expected.gamma)} are sent to review" in main_text(page)
+
+
+def test_an_upload_stays_until_a_good_one_replaces_it(visit, tmp_path):
+    path, page = tmp_path / "same name.csv", visit("your_data")
+    write_scores(path)
+    upload(page, path)
+    go(page, "Error target")
+    type_value(page, 8)
+    type_value(page, 9)
+    go(page, "Your data")
+    path.write_text("")
+    upload(page, path)
+    assert "empty" in main_text(page) and "stays loaded" in main_text(page)
+    go(page, "Two errors")
+    assert "the 3,000 cases in the data" in main_text(page)
+    go(page, "Your data")
+    write_scores(path, 1234)
+    upload(page, path)
+    go(page, "Error target")
+    assert "the 1,234 cases in the data" in main_text(page)
+
+
+def test_a_question_a_link_without_data_and_text_that_stays_text(visit, tmp_path):
+    path, page = tmp_path / "<i>f.csv", visit("your_data")
+    write_scores(path, classes=NASTY)
+    upload(page, path)
+    choose(page, "Your answer", NASTY[1])
+    go(page, "Error target")
+    type_value(page, 7)
+    answer = page.locator(".ind-answer").inner_text()
+    assert NASTY[0] in answer and NASTY[1] in answer
+    assert not any(word in page.url for word in ("Brien", "actual", "score", "f.csv"))
+
+    other = visit(page.url)
+    assert "never carries data" in main_text(other) and "Brien" not in other.content()
+    go(other, "Your data")
+    upload(other, path)
+    go(other, "Error target")
+    assert other.locator(".ind-answer").inner_text() == answer
+    for title in ("Two errors", "Costs", "Sign off"):
+        go(other, title)
+        assert NASTY[0] in other.get_by_test_id("stMain").text_content()
+        assert other.locator("img[src*=':1/'], a[href*=':1/'], b:text-is('x')").count() == 0
+
+
+def test_signing_off(visit, tmp_path):
+    sample, page = write_scores(tmp_path / "first.csv"), visit("your_data")
+    write_scores(tmp_path / "second.csv", 40_000, seed=1)
+    upload(page, tmp_path / "first.csv")
+    go(page, "Sign off")
+    upload(page, tmp_path / "second.csv")
+    choose(page, "Group by", "site")
+    assert "The rule holds on this file" in main_text(page) and "No group clearly stands out" in main_text(page)
+
+    with download(page, "Download the rows with decisions").open() as file:
+        decisions = [row["decision"] for row in csv.DictReader(file)]
+    expected = ic.for_error(sample, 0.05).rule.decide(sample.scores)
+    assert decisions == np.array(["no", "yes", "undecided"])[expected].tolist()
+
+    (report := tmp_path / "report.html").write_bytes(download(page, "Download the report").read_bytes())
+    offline = visit(report.as_uri(), settle=False)
+    offline.wait_for_selector(".ind-band")
+    assert page.locator(".ind-headline").first.inner_text() in offline.inner_text("main")
+    assert all(
+        part in offline.inner_text("main") for part in ("independent draws", "second.csv", "indecision calibrate")
+    )
+
+    (rule := tmp_path / "rule.json").write_bytes(download(page, "Download the rule").read_bytes())
+    other = visit("sign_off")
+    other.get_by_role("button", name="Load a rule").click()
+    other.wait_for_selector("[data-testid=stPopoverBody] input[type=file]", state="attached")
+    upload(other, rule, -1)
+    assert "made on first.csv" in main_text(other) and "CASE" in main_text(other)
+
+
+def test_an_upload_is_dropped_after_its_visitor_leaves(visit, tmp_path):
+    probe = tmp_path / "probe.py"
+    probe.write_text(
+        "import gc, streamlit as st, app as real\n"
+        "from indecision_app.tables import Table\n"
+        "from indecision_app.widgets import locker, shell\n"
+        "locker.SWEEP_SECONDS = 0.3\n"
+        "def main():\n"
+        "    if 'count' in st.query_params:\n"
+        "        st.expander(f'tables: {sum(isinstance(o, Table) for o in gc.get_objects())}')\n"
+        "    else:\n"
+        "        real.main()\n"
+        "app = st.App(main, routes=[shell.plotly_route()], lifespan=locker.sweeping)\n"
+    )
+    (tmp_path / "pages").symlink_to(driving.ROOT / "pages")
+    write_scores(tmp_path / "scores.csv")
+    with driving.serving((*driving.STREAMLIT, str(probe)), "--server.disconnectedSessionTTL=2") as (url, _):
+        page = visit(f"{url}/your_data")
+        upload(page, tmp_path / "scores.csv")
+        go(page, "Sign off")
+        watcher = visit(f"{url}/?count=1")
+        assert "tables: 1" in main_text(watcher)
+        page.goto("about:blank")
+        for _ in range(40):
+            watcher.wait_for_timeout(500)
+            watcher.keyboard.press("r")  # a rerun, not a new session, which would itself expire old ones
+            if "tables: 0" in main_text(watcher):
+                return
+        pytest.fail("the upload is still in memory")

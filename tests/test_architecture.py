@@ -1,0 +1,44 @@
+"""Imports point one way: file or parameters → source → operating point → figure or sentence → page."""
+
+import ast
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+# A part of the app may import only what stands before it.
+ORDER = [
+    *["tables", "assets", "words", "families", "examples", "subject", "uploads", "target", "scenario", "presets"],
+    *["simulations", "sentences", "grids", "figures", "exports", "views", "report", "commands", "cli", "__main__"],
+    "widgets",
+]
+
+
+def imports(path):
+    package = ".".join(path.relative_to(ROOT).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from ([*module.split("."), alias.name] for alias in node.names)
+
+
+def sources(folder):
+    paths = [path for path in (ROOT / folder).rglob("*.py") if path != ROOT / "indecision_app" / "__init__.py"]
+    return pytest.mark.parametrize("path", paths, ids=lambda path: str(path.relative_to(ROOT)))
+
+
+@sources("indecision_core")
+def test_the_core_needs_only_numpy_and_scipy(path):
+    assert {name[0] for name in imports(path)} - sys.stdlib_module_names <= {"numpy", "scipy", "indecision_core"}
+
+
+@sources("indecision_app")
+def test_the_app_imports_one_way(path):
+    own = path.relative_to(ROOT).parts[1].removesuffix(".py")
+    used = {name[1] for name in imports(path) if name[0] == "indecision_app"}
+    assert used <= set(ORDER[: ORDER.index(own) + 1])
+    assert own == "widgets" or "streamlit" not in {name[0] for name in imports(path)}
