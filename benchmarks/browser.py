@@ -71,7 +71,8 @@ def _stock_laps(page: Page) -> list[float]:
         # The stock slider waits before it reports. That is not drawing, so the clock restarts when it sends.
         page.evaluate("""() => { const send = WebSocket.prototype.send;
           WebSocket.prototype.send = function (data) {
-            WebSocket.prototype.send = send; window.waited = performance.now() - window.pressed; send.call(this, data); };
+            WebSocket.prototype.send = send;
+            window.waited = performance.now() - window.pressed; send.call(this, data); };
           addEventListener('keydown', () => window.pressed = performance.now(), {once: true, capture: true}); }""")
         laps.append(_lap(page, "ArrowRight", shown.format(value, charts)) - page.evaluate("window.waited") / 1000)
     return laps
@@ -98,16 +99,15 @@ def run_drag(_: Path) -> None:
 
 
 def run_repaint(_: Path) -> None:
-    table("A parameter change to repaint (median)", "page", "time", "÷ a bare page with two charts")
+    table("A parameter change to repaint (median)", "page", "a bare page with two charts", "ours", "ratio")
     with _pages() as (visit, ours, stock):
-        bare = np.median(_stock_laps(visit(stock)))
-        row("bare page", ms(bare), "")
         for name, size in [*((name, 2) for name in FAMILIES), ("student", 5)]:
+            bare = np.median(_stock_laps(visit(stock)))  # each time, since a shared machine's speed drifts
             spec = MixtureSpec.first(name, size)
             page, centre = visit(f"{ours}/error_target?mixture={spec}&delta=0.15"), FAMILIES[name].centre.label
             values = [spec.centres[-1] * (1 + 0.011 * k) for k in range(1, MOVES)]
             own = np.median(_typed_laps(page, f"input[aria-label='{centre}']", values))
-            row(f"{FAMILIES[name].title}, {size} classes", ms(own), times(own / bare))
+            row(f"{FAMILIES[name].title}, {size} classes", ms(bare), ms(own), times(own / bare))
         page, laps = visit(f"{ours}/phase"), []
         for power in (11, 27, 50, 100):
             page.get_by_role("combobox").fill(f"1e-{power}")
@@ -116,7 +116,7 @@ def run_repaint(_: Path) -> None:
             laps.append(
                 _lap(page, "Enter", f"{shown} && document.querySelector('.ind-board').dataset.settled == 'true'")
             )
-        row("phase diagram, a new δ (slowest of 4)", ms(max(laps)), times(max(laps) / bare))
+        row("phase diagram, a new δ (slowest of 4)", ms(bare), ms(max(laps)), times(max(laps) / bare))
 
 
 def _controls(page: Page, sent: list[int]) -> dict[str, tuple[float, float]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -139,6 +139,25 @@ class Cells:
         positions = np.r_[0, ends]
         return Ladder((first + last) / 2, running_sum(mass)[positions], running_sum(marks[order])[positions], widths)
 
+    @cached_property
+    def least_error(self) -> float:
+        """The least chance of error at any x."""
+        cells = self
+        for _ in range(0 if self.discrete else 2):
+            near = np.abs(np.arange(len(cells.x)) - cells.top[1].argmax()) <= 1
+            if near[[0, -1]].any():  # the best is out in a tail, not on a peak between two cells
+                break
+            cells = cells.split(near, 256)
+        # An unbounded likelihood ratio may show itself only far beyond the last cell.
+        steps = np.ceil((cells.x[-1] - cells.x[0]) * np.geomspace(1e-2, 1e3, 40))
+        ends = np.array([law.support() for law in self.laws], dtype=np.float64)
+        x = np.r_[cells.x[0] - steps, cells.x[-1] + steps, ends[np.isfinite(ends)] if self.discrete else []]
+        logs = log_joint(self.laws, self.priors, x)
+        inside = (x[:, None] >= ends[:, 0]) & (x[:, None] <= ends[:, 1])
+        underflowed = (inside & (np.isinf(logs) | (np.abs(logs + 730) < 30))).any(axis=1)
+        posteriors = np.r_[cells.posteriors[cells.mass > 0], normalise(logs[~underflowed])]
+        return float(np.nanmin(np.sort(posteriors, axis=1)[:, :-1].sum(axis=1)))
+
     def decisions(self, rule: Rule) -> list[tuple[Ints, float]]:
         """The rule's decision in every cell under each draw of its lottery, with the chance of that draw."""
         if isinstance(rule, ConfidenceRule):
@@ -155,7 +174,7 @@ class Cells:
 
 def borders(decisions: list[tuple[Ints, float]]) -> NDArray[np.bool_]:
     """For each pair of neighbouring cells, whether the rule treats them differently."""
-    return np.logical_or.reduce([decided[1:] != decided[:-1] for decided, _ in decisions])
+    return reduce(np.logical_or, [decided[1:] != decided[:-1] for decided, _ in decisions])
 
 
 def _subdivide(left: Floats, right: Floats, parts: int) -> Floats:

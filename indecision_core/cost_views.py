@@ -9,9 +9,9 @@ from .checks import Floats
 from .costs import pose
 from .error_target import Source
 from .free_band import band_between
-from .ladder import count_ladder
+from .ladder import Ladder, count_ladder
 from .mixture import Mixture
-from .recalibration import FOLDS, Folds
+from .recalibration import FOLDS, Folds, condensed
 from .rules import BandRule
 from .sample import Sample
 
@@ -77,23 +77,24 @@ def best_threshold(sample: Sample, costs: ArrayLike) -> BestThreshold:
         raise ValueError("a best threshold needs two classes, and cases of both")
     matrix = pose(Sample([0.5], [0]), costs, None, None)[0].costs
     extra = matrix[:, 1] - matrix[:, 0]  # what flagging a case of each class adds
+
+    def added(high: Ladder) -> Floats:
+        return extra[0] * high.marked + extra[1] * (high.total - high.marked)
+
     high, low = sample.from_high, sample.from_low
-    added = extra[0] * high.marked + extra[1] * (high.total - high.marked)
-    ones = int(added.argmin())
+    ones = int(added(high).argmin())
     rule = band_between(low, high, low.size - ones, ones).facing(sample.direction)
     rates = high.marked[ones] / high.marked[-1], low.marked[low.size - ones] / low.marked[-1]
     if sample.total < 2 * FOLDS:
         return BestThreshold(rule, *rates, None)
-    folds = Folds.of(sample, None)
-    truth, steps = (
-        sample.require_labels()[folds.rows],
-        low.size - np.searchsorted(low.levels, sample.oriented[folds.rows]),
-    )
-    weights = extra[truth] * (1 if folds.counts is None else folds.counts)
-    cost = float(matrix[:, 0] @ sample.class_totals)
+    few = condensed(sample)
+    folds, size, overall = Folds.of(few, None), few.from_low.size, added(few.from_high)
+    steps = size - np.searchsorted(few.from_low.levels, few.oriented[folds.rows])
+    assert folds.counts is not None
+    weights, cost = extra[few.require_labels()[folds.rows]] * folds.counts, float(matrix[:, 0] @ sample.class_totals)
     for fold in range(FOLDS):
-        own = np.bincount(steps[folds.fold == fold], weights[folds.fold == fold], low.size + 1).cumsum()
-        cost += own[np.round(added - own, 9).argmin()]
+        own = np.bincount(steps[folds.fold == fold], weights[folds.fold == fold], size + 1).cumsum()
+        cost += own[np.round(overall - own, 9).argmin()]
     return BestThreshold(rule, *rates, cost / sample.total)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -129,33 +128,23 @@ class Mixture:
     def regions(self, rule: Rule) -> list[Region]:
         """The rule along x, left to right. For discrete laws, regions end halfway between values."""
         cells, decisions = self._decisions(rule)
-        starts = np.r_[0, np.flatnonzero(borders(decisions)) + 1]
-        actions = np.eye(self.n_classes + 1)
-        chances = sum(chance * actions[decided[starts]] for decided, chance in decisions)
-        # Slivers left by rounding, and gaps where no case falls, join their neighbours.
-        sliver = 0 if self.discrete else np.where(np.max(chances, axis=1) < 1 - 1e-12, 1e-7, 1e-13)
-        kept = np.add.reduceat(cells.mass, starts) > sliver
-        starts, chances = starts[kept], np.asarray(chances)[kept]
-        changed = np.r_[True, np.abs(np.diff(chances, axis=0)).max(axis=1) > 1e-12]
-        edges = cells.edges[np.r_[0, starts[changed][1:], -1]].tolist()
-        return [Region(edges[i], edges[i + 1], tuple(row)) for i, row in enumerate(chances[changed].tolist())]
+        starts = [0, *(np.flatnonzero(borders(decisions)) + 1).tolist()]
+        found: list[tuple[int, tuple[float, ...]]] = []
+        for start, mass in zip(starts, np.add.reduceat(cells.mass, starts).tolist(), strict=True):
+            chances = [0.0] * (self.n_classes + 1)
+            for decided, chance in decisions:
+                chances[decided[start]] += chance
+            # Slivers left by rounding, and gaps where no case falls, join their neighbours.
+            sliver = 0 if self.discrete else 1e-7 if max(chances) < 1 - 1e-12 else 1e-13
+            if mass > sliver and not (found and found[-1][1] == tuple(chances)):
+                found.append((start if found else 0, tuple(chances)))
+        edges = cells.edges[[*(start for start, _ in found), -1]].tolist()
+        return [Region(edges[i], edges[i + 1], chances) for i, (_, chances) in enumerate(found)]
 
-    @cached_property
+    @property
     def floor(self) -> float:
         """R*, the limit of the risk as γ approaches 1: the least chance of error at any x."""
-        cells = self.cells
-        for _ in range(0 if self.discrete else 3):
-            near = np.abs(np.arange(len(cells.x)) - cells.top[1].argmax()) <= 1
-            cells = cells.split(near, PARTS)
-        # An unbounded likelihood ratio may show itself only far beyond the last cell.
-        steps = np.ceil((cells.x[-1] - cells.x[0]) * np.geomspace(1e-2, 1e3, 40))
-        ends = np.array([law.support() for law in self.laws], dtype=np.float64)
-        x = np.r_[cells.x[0] - steps, cells.x[-1] + steps, ends[np.isfinite(ends)] if self.discrete else []]
-        logs = log_joint(self.laws, self.priors, x)
-        inside = (x[:, None] >= ends[:, 0]) & (x[:, None] <= ends[:, 1])
-        underflowed = (inside & (np.isinf(logs) | (np.abs(logs + 730) < 30))).any(axis=1)
-        posteriors = np.r_[cells.posteriors[cells.mass > 0], normalise(logs[~underflowed])]
-        return float(np.nanmin(np.sort(posteriors, axis=1)[:, :-1].sum(axis=1)))
+        return self.cells.least_error
 
 
 def check_shares(name: str, given: ArrayLike, n_classes: int) -> Floats:

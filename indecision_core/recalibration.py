@@ -102,6 +102,7 @@ class Recalibration:
         check_option("recalibrate", method, ("isotonic", "logistic"))
         if sample.total < 2 * FOLDS:
             raise ValueError(f"recalibration needs at least {2 * FOLDS} rows, got {sample.total}")
+        sample = condensed(sample) if sample.n_classes == 2 and amounts is None else sample
         folds = Folds.of(sample, amounts)
         scores, truth = sample.oriented[folds.rows], sample.require_labels()[folds.rows]
         columns = {1: scores} if scores.ndim == 1 else dict(enumerate(scores.T))
@@ -117,6 +118,18 @@ class Recalibration:
                 held_out[folds.fold == fold, slot] = curve(column[folds.fold == fold])
         probabilities = held_out[:, 0] if scores.ndim == 1 else held_out / held_out.sum(axis=1, keepdims=True)
         return cls(tuple(curves), Sample(probabilities, truth, counts=folds.counts), folds.rows)
+
+
+def condensed(sample: Sample) -> Sample:
+    """A binary sample as counts at no more than MOST_BINS scores, which is all that a fit or its folds can use."""
+    low = sample.from_low
+    ends = low.cover(np.linspace(0, low.mass, MOST_BINS // 2 + 1)[1:])
+    # The last score of each stretch gets a bin of its own, so a large tie is never moved.
+    edges = np.arange(low.size + 1) if low.size <= MOST_BINS else np.unique(np.r_[0, ends - 1, ends])
+    cases, positives = np.diff(low.total[edges]), np.diff(low.marked[edges])
+    scores = low.levels[(edges[:-1] + edges[1:]) // 2] * (-1 if sample.direction == "lower" else 1)
+    labels = np.repeat([0, 1], len(scores))
+    return Sample(np.tile(scores, 2), labels, counts=np.r_[cases - positives, positives], direction=sample.direction)
 
 
 def _binned(scores: Floats, positive: Any, folds: Folds) -> tuple[Floats, Floats, Floats]:

@@ -212,7 +212,8 @@ def most_probable(scores: Floats) -> tuple[Ints, Floats]:
     if scores.ndim == 1:
         confidence = 1 - scores
         return (scores > 0.5).view(np.int8), np.maximum(scores, confidence, out=confidence)
-    best = scores.argmax(axis=1)
+    # argmax copies a read-only array first, so it gets a little at a time.
+    best = np.concatenate([rows.argmax(axis=1) for rows in np.array_split(scores, scores.size // 2**17 + 1)])
     return best, np.maximum(scores[np.arange(len(best)), best], 1 / scores.shape[1])
 
 

@@ -17,7 +17,8 @@ ROOT = Path(__file__).parents[1]
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
 SETTLED = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState == 'notRunning'
   && document.querySelector('[data-testid=stMain] :is([data-testid=stExpander], .ind-note)')
-  && !document.querySelector('[data-testid=stSkeleton], [data-testid^=stBidiComponent]:not(:has(.ind-board))')
+  && !document.querySelector('[data-testid=stSkeleton]')
+  && !document.querySelector('[data-testid^=stBidiComponent]:not([data-track], :has(.ind-board))')
   && [...document.querySelectorAll('.ind-board')].every(board => board.dataset.settled == 'true')"""
 
 

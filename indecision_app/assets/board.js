@@ -25,6 +25,11 @@ class Board {
     this.sent = this.turn = 0;
   }
 
+  get frames() {
+    const track = window.indecisionTrack;
+    return track?.serial === this.data.control.track ? track.frames : null;
+  }
+
   buildControl() {
     this.control = element(this.root, "div", { class: "ind-control" });
     const id = `ind-slider-${chartCount++}`;
@@ -57,7 +62,7 @@ class Board {
     this.held = true;
     this.root.dataset.settled = false;
     this.setValue(this.data.control.stops[index]);
-    this.showFrame(this.data.control.frames[index]);
+    if (this.frames) this.showFrame(this.frames[index]);
   }
 
   release() {
@@ -78,7 +83,8 @@ class Board {
 
   click(spec, x, y) {
     if (spec.click === "pick") return this.send({ pick: [x, y] });
-    const along = this.data.control.frames.map((frame) => frame.marks[spec.name]?.find((mark) => mark.point)?.point[0] ?? Infinity);
+    if (!this.frames) return;
+    const along = this.frames.map((frame) => frame.marks[spec.name]?.find((mark) => mark.point)?.point[0] ?? Infinity);
     this.preview(nearest(along, x));
     this.release();
   }
@@ -132,6 +138,12 @@ class Board {
 }
 
 export default function ({ parentElement, data, setStateValue }) {
+  if ("track" in data) {
+    // The frames of the page's slider follow its board, in a mount of their own.
+    if (window.indecisionTrack?.serial !== data.track) window.indecisionTrack = { serial: data.track, frames: JSON.parse(data.json) };
+    parentElement.dataset.track = data.track;
+    return;
+  }
   if (!parentElement.board?.root.isConnected) parentElement.board = new Board(parentElement);
   parentElement.board.update(JSON.parse(data.json), setStateValue);
 }

@@ -47,7 +47,7 @@ def trace(name: str, x: ArrayLike, y: ArrayLike, **options: Any) -> Trace:
 def axis(title: str, low: float | None = None, high: float | None = None, **options: Any) -> dict[str, Any]:
     limits = {} if low is None or high is None else {"range": [float(low), float(high)]}
     base = {"title": {"text": plotly_text(title), "standoff": 4}, "gridcolor": FAINT, "zeroline": False}
-    return base | {"fixedrange": True, "automargin": True, "linecolor": NEUTRAL} | limits | options
+    return base | {"fixedrange": True, "linecolor": NEUTRAL} | limits | options
 
 
 def rate_axis(title: str, low: float = 0, high: float = 1, **options: Any) -> dict[str, Any]:
@@ -98,7 +98,7 @@ class Chart:
         layout = {
             "xaxis": self.x,
             "yaxis": self.y,
-            "margin": {"l": 44, "r": 18, "t": 18, "b": 38},
+            "margin": {"l": 58, "r": 18, "t": 18, "b": 38},
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
             "font": {"family": "Source Sans, system-ui, sans-serif", "size": 12},
@@ -126,4 +126,4 @@ def named_ticks(title: str, names: tuple[str, ...]) -> dict[str, Any]:
     """An axis with a name at each whole number; where there are too many for that, with their positions."""
     texts = [plotly_text(name if len(name) <= 16 else f"{name[:15]}…") for name in names]
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts} if len(names) <= 30 else {}
-    return axis(title, -0.5, len(names) - 0.5, showgrid=False, **ticks)
+    return axis(title, -0.5, len(names) - 0.5, showgrid=False, automargin=True, **ticks)

@@ -45,15 +45,7 @@ class Column:
     element: tuple[int, int] | None = None  # (place, length), when this is one element of a column of vectors
 
     def parse(self, per_cent: float = 100) -> np.ndarray:
-        values = np.empty(len(self.cells))
-
-        def fill(cells: pa.Array, start: int) -> None:
-            part = values[start : start + len(cells)]
-            part[:] = as_numbers(cells, decimal_comma=self.decimal_comma, per_cent=per_cent)
-            part[np.isinf(part)] = np.nan
-
-        self._each(fill)
-        return values
+        return parse_together([self], per_cent)[:, 0]
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -86,7 +78,7 @@ class Column:
     @cached_property
     def levels(self) -> Levels | None:
         """None if there are far more distinct values than there can be classes."""
-        parts = self._each(lambda cells, _: _encoded(cells))
+        parts = self._each(lambda chunk, _: _encoded(self._chunk(chunk)))
         spellings: Counter[str] = Counter()
         for part in parts:
             if part is None or len(spellings) > _MOST_SPELLINGS:
@@ -135,13 +127,31 @@ class Column:
     def _starts(self) -> list[int]:
         return [0, *accumulate(map(len, self.cells.chunks))][:-1]
 
-    def _each(self, convert: Callable[[pa.Array, int], T]) -> list[T]:
-        """`convert(cells, first row)` for each chunk; in threads if they are many, as Arrow releases the GIL."""
-        chunks = map(self._own, self.cells.chunks)
+    def _each(self, convert: Callable[[int, int], T]) -> list[T]:
+        """`convert(chunk, its first row)` for each chunk; in threads if they are many, as Arrow releases the GIL."""
+        chunks = range(self.cells.num_chunks)
         if len(self.cells) < 50_000:
             return list(map(convert, chunks, self._starts()))
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             return list(pool.map(convert, chunks, self._starts()))
+
+    def _chunk(self, number: int) -> pa.Array:
+        return self._own(self.cells.chunk(number))
+
+
+def parse_together(columns: list[Column], per_cent: float) -> np.ndarray:
+    """Columns of one table as a matrix, filled a chunk of rows at a time, since one strided column is slow to fill."""
+    values = np.empty((len(columns[0].cells), len(columns)))
+
+    def fill(chunk: int, start: int) -> None:
+        part = np.array(
+            [as_numbers(c._chunk(chunk), decimal_comma=c.decimal_comma, per_cent=per_cent) for c in columns]
+        )
+        part[np.isinf(part)] = np.nan
+        values[start : start + part.shape[1]] = part.T
+
+    columns[0]._each(fill)
+    return values
 
 
 def _encoded(cells: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray] | None:

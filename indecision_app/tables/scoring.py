@@ -8,7 +8,7 @@ import numpy as np
 from indecision_core.sample import sum_tolerance
 
 from . import names
-from .columns import SLACK, Column, match_names
+from .columns import SLACK, Column, match_names, parse_together
 from .errors import InputError, quoted
 from .layout import Layout
 
@@ -101,14 +101,11 @@ def _confidence_scores(
 
 
 def _class_scores(columns: list[Column], scale: str) -> tuple[np.ndarray, list[Fault]]:
-    x = np.empty((len(columns[0].cells), len(columns)))
-    for start in range(0, len(columns), 16):  # several at a time, as one strided column is slow to fill
-        some = [column.parse(per_cent=1 if scale == "percent" else 100) for column in columns[start : start + 16]]
-        x[:, start : start + 16] = np.array(some).T
+    x = parse_together(columns, per_cent=1 if scale == "percent" else 100)
 
     def first_of(bad: np.ndarray, problem: str, *, off_scale: bool = False) -> Fault:
-        rows, first = np.asarray(bad.any(axis=1)), bad.argmax(axis=1)
-        return Fault(rows, lambda row: cell_fault(rows, columns[first[row]], problem).reason(row), off_scale)
+        rows = np.asarray(bad.any(axis=1))
+        return Fault(rows, lambda row: cell_fault(rows, columns[bad[row].argmax()], problem).reason(row), off_scale)
 
     faults = [first_of(np.isnan(x), "not a number")]
     with np.errstate(over="ignore", invalid="ignore"):
@@ -118,8 +115,10 @@ def _class_scores(columns: list[Column], scale: str) -> tuple[np.ndarray, list[F
             return (_expit(x[:, 1] - x[:, 0]) if len(columns) == 2 else softmax(x, axis=1)), faults
         if scale == "percent":
             x /= 100
-    faults.append(first_of((x < -SLACK) | (x > 1 + SLACK), f"outside 0 to {TOP[scale]}", off_scale=True))
-    totals = x.clip(0, 1, out=x).sum(axis=1)
+    if not 0 <= x.min(initial=0) <= x.max(initial=0) <= 1:
+        faults.append(first_of((x < -SLACK) | (x > 1 + SLACK), f"outside 0 to {TOP[scale]}", off_scale=True))
+        x.clip(0, 1, out=x)
+    totals = x.sum(axis=1)
     off = np.abs(totals - 1) > sum_tolerance(len(columns))
     faults.append(Fault(off, lambda row: f"the probabilities sum to {totals[row]:.4g}, not 1", off_scale=True))
     return (x[:, 1].copy() if len(columns) == 2 else x), faults

@@ -13,7 +13,7 @@ from ..grids import Grid
 from ..subject import Subject
 from ..target import Target, preset_costs
 from ..words import Words, number, percent
-from .view import Control, Frame, View, picture_of, present, round_stops, rule_on_picture
+from .view import Control, Frame, Track, View, picture_of, present, round_stops, rule_on_picture
 
 ALARM_LEVELS = (0.1, 0.2, 0.3)
 
@@ -33,7 +33,7 @@ def cost_view(subject: Subject, target: Target, words: Words) -> View:
         frame, [chart for chart in scene.charts if reviewing or chart.name not in ("cost", "reviews")], point=point
     )
     if reviewing:
-        view.control = Control("price", cost_charts.PRICE, price, scene.stops, scene.frames, in_percent=False)
+        view.control = Control("price", cost_charts.PRICE, price, scene.track, in_percent=False)
     wins = point.always is not None and (point.always != ic.ABSTAIN or target.max_gamma is None)
     view.warnings = present(
         sentences.always_wins(words, point.always or 0) if wins else sentences.neglected_classes(words, outcome)
@@ -57,9 +57,9 @@ class _Scene:
         self.amounts, self.notes, self.grids = subject.amounts(target.amount), list[str](), list[Grid]()
         self.never: ic.CostPoint = target.solve(subject)
         self.curve = ic.review_curve(subject.source, target.costs, amounts=self.amounts, recalibrate=target.recalibrate)
-        self.stops = round_stops(1.02 * self.curve.highest_price or 1.0, zero=True)
+        stops = round_stops(1.02 * self.curve.highest_price or 1.0, zero=True)
         self.pictured = self.amounts is None and (subject.sample is None or isinstance(self.never.rule, ic.BandRule))
-        self.charts = cost_charts.price_charts(words, self.curve, target.max_gamma, self.stops[-1])
+        self.charts = cost_charts.price_charts(words, self.curve, target.max_gamma, stops[-1])
         if subject.n_classes == 2 and subject.source.class_totals.all():
             front = self._plain_front() if self.amounts is None else self._amount_front(self.amounts)
             self.charts.insert(0 if self.amounts is not None else 2, front)
@@ -69,16 +69,13 @@ class _Scene:
             self.charts.append(distributions.reliability_chart(words, subject.sample, picture_of(subject).x_range))
         if self.amounts is None and subject.source.class_totals.all():
             self.grids.append(subject.remember(("metrics", target.recalibrate), lambda: _metrics(subject, target)))
-        quick, rates = subject.quick, zip(self.stops, *self.curve.at(self.stops, target.max_gamma), strict=True)
-        self.frames = [
-            self.frame(
-                price,
-                self.curve.rule(price, target.max_gamma) if self.pictured else self.never.rule,
-                quick,
-                gamma,
-                cost,
-            )
-            for price, gamma, cost in rates
+        self.track = Track(stops, lambda: self._frames(stops))
+
+    def _frames(self, prices: list[float]) -> list[Frame]:
+        quick, cap = self.subject.quick, self.target.max_gamma
+        return [
+            self.frame(price, self.curve.rule(price, cap) if self.pictured else self.never.rule, quick, gamma, cost)
+            for price, gamma, cost in zip(prices, *self.curve.at(prices, cap), strict=True)
         ]
 
     def frame(self, price: float | None, rule: ic.Rule, source: ic.Source, gamma: float, cost: float) -> Frame:

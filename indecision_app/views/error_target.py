@@ -11,7 +11,7 @@ from ..figures.chart import Chart, line_mark, point_mark
 from ..subject import Subject
 from ..target import Target
 from ..words import Words, capital, exact_percent, percent, stressed
-from .view import Control, Frame, View, picture_of, present, round_stops, rule_on_picture
+from .view import Control, Frame, Track, View, picture_of, present, round_stops, rule_on_picture
 
 GAMMA_STOPS = [k / 100 for k in range(100)]
 
@@ -23,9 +23,7 @@ def error_view(subject: Subject, target: Target, words: Words) -> View:
     scene = subject.remember((replace(target, **unset), words), lambda: _Scene(subject, target, words))
     point, frame = scene.solve(target, subject.source)
     label = "Most wrong decisions (δ)" if by_error else f"Most {words.undecided} (γ)"
-    view = View(
-        frame, scene.charts, Control(setting, label, getattr(target, setting), scene.stops, scene.frames), point
-    )
+    view = View(frame, scene.charts, Control(setting, label, getattr(target, setting), scene.track), point)
     if point is None:
         return view
     view.warnings = present(sentences.neglected_classes(words, point.outcome))
@@ -43,22 +41,29 @@ class _Scene:
         self.subject, self.words, self.picture = subject, words, picture_of(subject)
         quick = subject.quick
         everything = ic.for_abstention(quick, 0, band=target.band)
-        self.bayes = ic.for_abstention(subject.source, 0, band=target.band).risk
+        self.bayes = everything.risk
         self.charts = self._charts(target, everything)
         self.fixed = {chart.name: chart.marks for chart in self.charts}
         if target.objective == "abstention":
-            self.stops = GAMMA_STOPS
-            self.frames = [self.solve(replace(target, gamma=gamma), quick)[1] for gamma in self.stops]
-            return
+            self.track = Track(
+                GAMMA_STOPS, lambda: [self.solve(replace(target, gamma=g), quick)[1] for g in GAMMA_STOPS]
+            )
+        else:
+            self.track = self._delta_track(target, quick)
+
+    def _delta_track(self, target: Target, quick: ic.Source) -> Track:
         lowest = ic.lowest_delta(quick, confidence=target.confidence, band=target.band) or 0
-        counted = subject.sample.total if subject.sample and target.confidence else 0
+        counted = self.subject.sample.total if self.subject.sample and target.confidence else 0
         # Deciding everything needs more than the observed error before it can be promised.
         enough = ic.exact_interval(round(counted * (self.bayes or 0)), counted, 0.995)[1] if counted else self.bayes
-        self.stops = [delta for delta in round_stops(max(1.03 * (enough or 0), 1.2 * lowest, 1e-6)) if delta < 1]
-        self.frames = [
-            self.solve(replace(target, delta=delta), quick)[1] if delta >= lowest else self._below(delta, lowest)
-            for delta in self.stops
-        ]
+        stops = [delta for delta in round_stops(max(1.03 * (enough or 0), 1.2 * lowest, 1e-6)) if delta < 1]
+
+        def frame(delta: float) -> Frame:
+            if delta < lowest:
+                return self._refusal(delta, f"The lowest error rate within reach is about {percent(lowest)}.")
+            return self.solve(replace(target, delta=delta), quick)[1]
+
+        return Track(stops, lambda: list(map(frame, stops)))
 
     def _charts(self, target: Target, everything: ic.OperatingPoint) -> list[Chart]:
         subject, words, picture = self.subject, self.words, self.picture
@@ -83,9 +88,6 @@ class _Scene:
         return Frame(
             headline, [reason], {"risk": [*self.fixed["risk"], line_mark([0, 1], [delta] * 2, "target", "dashdot")]}
         )
-
-    def _below(self, delta: float, lowest: float) -> Frame:
-        return self._refusal(delta, f"The lowest error rate within reach is about {percent(lowest)}.")
 
     def solve(self, target: Target, source: ic.Source) -> tuple[ic.OperatingPoint | None, Frame]:
         words, best = self.words, None

@@ -12,7 +12,7 @@ from ..figures.chart import Mark, point_mark
 from ..subject import Subject
 from ..target import Target
 from ..words import Words, percent, stressed
-from .view import Control, Frame, View, picture_of, present, rule_on_picture
+from .view import Control, Frame, Track, View, picture_of, present, rule_on_picture
 
 STOPS = [k / 400 for k in range(1, 101)]
 OUT_OF_REACH = f"{stressed('These limits are out of reach')} for these {{}}."
@@ -29,9 +29,10 @@ def error_types_view(subject: Subject, target: Target, words: Words) -> View:
     charts = subject.remember(
         ("types", *options.values(), widest, words), lambda: _charts(subject, words, options, widest)
     )
-    frames = subject.remember((replace(target, alpha=None), words), lambda: _frames(subject, target, words))
+    fresh = Track(STOPS, lambda: _frames(subject, target, words))
+    track = subject.remember((replace(target, alpha=None), words), lambda: fresh)
     curve = _misses_curves(subject, target, np.array([alpha]))[0]
-    control = Control("alpha", "Most false alarms (α)", alpha, STOPS, frames)
+    control = Control("alpha", "Most false alarms (α)", alpha, track)
     if point is None:
         return View(_refused(target, words, alpha, refusal, curve), charts, control)
     other = "paper" if target.rates == "per_class" else "per_class"

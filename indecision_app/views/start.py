@@ -11,7 +11,7 @@ from ..figures.chart import REVIEW, SECOND
 from ..subject import mixture_subject
 from ..tables import spreadsheet_text
 from ..words import Words, percent, stressed
-from .view import Control, Frame, View, picture_of, rule_on_picture
+from .view import Control, Frame, Track, View, picture_of, rule_on_picture
 
 DOTS = 1000
 STOPS = [k / 100 for k in range(91)]
@@ -52,7 +52,7 @@ def start_view(share: float, words: Words) -> View:
             [DOTS - sent - mistakes, mistakes, sent],
         )
 
-    frames = subject.remember(("start", words), lambda: [frame(gamma, subject.quick) for gamma in STOPS])
+    track = subject.remember(("start", words), lambda: Track(STOPS, lambda: [frame(g, subject.quick) for g in STOPS]))
     chart = picture_of(subject).chart(words, "after", "Why it works: the mistakes sit where the two groups overlap")
     chart.wide, chart.height, chart.y["title"]["text"], chart.x["title"]["text"] = True, 150, "", "Test result"
     # The surest dots sit first in their pile, so a pile shrinks from its end.
@@ -63,5 +63,5 @@ def start_view(share: float, words: Words) -> View:
         "piles": [{"label": label, "meta": spreadsheet_text(label), "colour": colour} for label, colour in piles],
         "dots": np.c_[wrong, seats].tolist(),
     }
-    control = Control("start", f"Drag: the share {words.undecided}", share, STOPS, frames)
+    control = Control("start", f"Drag: the share {words.undecided}", share, track)
     return View(frame(share, subject.source), [chart], control, dots=dots)

@@ -1,8 +1,10 @@
 """The parts of a view, and the stops of its slider."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
@@ -28,15 +30,33 @@ class Frame:
     dots: Sequence[int] | None = None
 
 
+@dataclass(eq=False)
+class Track:
+    """A slider's stops. Their frames are made once, and only after the exact answer is on its way to the screen."""
+
+    stops: Sequence[float]
+    make_frames: Callable[[], Sequence[Frame]]
+    serial: str = field(default_factory=lambda: uuid4().hex)
+    _json: str = ""
+
+    @property
+    def json(self) -> str:
+        self._json = self._json or to_json([vars(frame) for frame in self.make_frames()])
+        return self._json
+
+
+def to_json(data: object) -> str:
+    return json.dumps(data, allow_nan=False, separators=(",", ":"))
+
+
 @dataclass(frozen=True)
 class Control:
-    """The slider for one setting of the scenario, with a frame for each stop. Rates are shown in percent."""
+    """The slider for one setting of the scenario. Rates are shown in percent."""
 
     setting: str
     label: str
     value: float
-    stops: Sequence[float]
-    frames: Sequence[Frame]
+    track: Track
     in_percent: bool = True
 
 

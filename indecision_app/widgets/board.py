@@ -1,6 +1,5 @@
 """A view on a page: the live answer, slider and charts (assets/board.js), then its notes and tables."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +7,7 @@ import streamlit as st
 from streamlit.components.v2 import get_bidi_component_manager
 
 from .. import assets
-from ..views.view import Control, View
+from ..views.view import Control, View, to_json
 from ..words import parse_number
 from . import state, text
 
@@ -35,8 +34,8 @@ def _control_data(control: Control) -> dict[str, Any]:
         "label": control.label,
         "unit": "%" * control.in_percent,
         "value": _shown(control, control.value),
-        "stops": [_shown(control, stop) for stop in control.stops],
-        "frames": [vars(frame) for frame in control.frames],
+        "stops": [_shown(control, stop) for stop in control.track.stops],
+        "track": control.track.serial,
     }
 
 
@@ -64,9 +63,9 @@ def board(view: View, key: str = "board", on_pick: Callable[[float, float], obje
         "problem": st.session_state.pop(problem_key, ""),
         "serial": (st.session_state.get(key, {}).get("choice") or {}).get("serial", 0),
     }
-    _component()(
-        key=key, data={"json": json.dumps(data, allow_nan=False, separators=(",", ":"))}, on_choice_change=on_choice
-    )
+    _component()(key=key, data={"json": to_json(data)}, on_choice_change=on_choice)
+    if control:  # in a message of its own, which Streamlit does not resend while it stays the same
+        _component()(key=f"{key}_track", data={"track": control.track.serial, "json": control.track.json})
 
 
 def show(view: View, key: str = "board", on_pick: Callable[[float, float], object] | None = None) -> None:

@@ -57,7 +57,7 @@ def subject_of(name):
 
 
 def assert_drawable(view):
-    frames = [view.frame, *(view.control.frames if view.control else [])]
+    frames = [view.frame, *(view.control.track.make_frames() if view.control else [])]
     json.dumps([[vars(frame) for frame in frames], [chart.spec() for chart in view.charts]], allow_nan=False)
     for chart in view.charts:
         assert go.Figure(chart.spec()["data"], chart.spec()["layout"]).to_dict()["layout"]["xaxis"]
@@ -91,7 +91,7 @@ def test_every_objective(name):
 def test_a_dragged_frame_shows_the_released_answer(name, settings):
     subject, scenario = subject_of(name), Scenario().changed(**settings)
     control = view_of(subject, scenario.target(subject), scenario.words(subject)).control
-    for stop, frame in list(zip(control.stops, control.frames, strict=True))[7::23]:
+    for stop, frame in list(zip(control.track.stops, control.track.make_frames(), strict=True))[7::23]:
         moved = scenario.changed(**{control.setting: stop})
         exact = view_of(subject, moved.target(subject), moved.words(subject)).frame
         live, released = (
@@ -126,7 +126,7 @@ def test_presets_make_their_points():
 
 def test_the_dots_are_figure_1():
     view = start_view(0.435, Scenario().figure_words())
-    assert (view.control.frames[0].dots, view.frame.dots) == ([841, 159, 0], [537, 28, 435])
+    assert (view.control.track.make_frames()[0].dots, view.frame.dots) == ([841, 159, 0], [537, 28, 435])
     assert plain(view.frame.headline).startswith("131 fewer mistakes, for 435 reviews")
     assert not re.search("[α-ω]", json.dumps([vars(view.frame), view.charts[0].spec()], ensure_ascii=False))
 
