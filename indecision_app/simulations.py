@@ -18,13 +18,13 @@ Model = Callable[[np.ndarray], np.ndarray]
 
 
 def fit(spec: MixtureSpec, learner: str, x: np.ndarray, labels: np.ndarray) -> Model:
-    """The "right" learner estimates the true family's parameters; the "wrong" one regresses on a distorted x."""
+    """The "right" learner estimates the true family's parameters; the "wrong" one regresses on x in coarse steps."""
     size = len(spec.priors)
     if learner == "wrong":
         centre, spread = np.median(x), np.ptp(np.quantile(x, [0.16, 0.84])) / 2 or 1
 
         def features(at: np.ndarray) -> np.ndarray:
-            return np.vander(np.exp(np.minimum(2 * (at - centre) / spread, 6)), 2)
+            return np.vander(np.floor((at - centre) / spread).clip(-4, 3), 2)
 
         weights = fit_softmax(features(x), np.eye(size)[labels])
         return lambda at: special.softmax(features(at) @ weights, axis=1)

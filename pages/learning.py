@@ -48,7 +48,7 @@ else:
 
 text.method(r"""
 Each draw takes a training sample and fits $\hat\eta$. The **well specified** learner estimates the parameters of the
-true family. The **misspecified** one is a logistic regression on $e^{2x}$ (with $x$ standardised), which no amount
+true family. The **misspecified** one is a logistic regression that sees $x$ in coarse steps, which no amount
 of data makes right. A separate calibration sample then sets the threshold, by plug-in or with the guarantee, and the
 known mixture gives each rule's true error.
 
