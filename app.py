@@ -29,11 +29,12 @@ def main() -> None:
     }
     page = st.navigation(pages, position="top")
     shell.style()
+    state.read_link(page.url_path)
     shell.enter(page.url_path)
     if page.url_path not in WITHOUT_SOURCE:
         sidebar()
     shell.notices(page.url_path)
-    state.write_link()
+    state.write_link(page.url_path)
     page.run()
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import psutil
 from playwright.sync_api import Page
 
 from indecision_app.families import FAMILIES, MixtureSpec
@@ -144,7 +145,9 @@ def _controls(page: Page, sent: list[int]) -> dict[str, tuple[float, float]]:
 
 def run_rows(folder: Path) -> None:
     results, loading = [], []
-    with driving.serving() as (url, _), driving.chromium() as browser:
+    serving = driving.serving((*driving.STREAMLIT, "app.py"), "--server.disconnectedSessionTTL=5")
+    with serving as (url, server), driving.chromium() as browser:
+        memory, sizes = psutil.Process(server.pid).memory_info, []
         for rows in (10**3, 10**7):
             page, sent, path = browser.new_page(viewport={"width": 1280, "height": 720}), [], scores_file(folder, rows)
             page.on(
@@ -157,8 +160,12 @@ def run_rows(folder: Path) -> None:
             driving.go(page, "Error target")
             loading.append(f"{time.perf_counter() - start:.1f} s")
             results.append(_controls(page, sent))
+            held = memory().rss
             page.close()
+            time.sleep(25)
+            sizes.append(f"{held / 1e6:,.0f} MB, then {memory().rss / 1e6:,.0f} MB")
     table("A typed value to repaint (median)", "control", "1,000 rows", "10,000,000 rows", "ratio", "most sent")
     for name, (large, size) in results[1].items():
         row(name, ms(results[0][name][0]), ms(large), times(large / results[0][name][0]), f"{size / 1000:,.0f} kB")
     row("upload to first answer", *loading, "", "")
+    row("server memory, and after the visitor left", *sizes, "", "")

@@ -1,5 +1,6 @@
 """What each command does, through the same code as the pages."""
 
+import sys
 from argparse import Namespace
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from .words import Words, parse_number, percent, plain
 
 DONE, UNREACHABLE, BAD_INPUT = 0, 1, 2
 SKIPPED_SHOWN = 10
+SLOW_BYTES = 50e6
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,13 @@ def refusal(error: Exception) -> Result:
     return Result({"error": problem}, [], BAD_INPUT, problem)
 
 
+def _announce(path: Path) -> None:
+    if sys.stderr.isatty() and path.is_file() and path.stat().st_size > SLOW_BYTES:
+        print(f"Reading {path.stat().st_size / 1e6:,.0f} MB...", file=sys.stderr)
+
+
 def _table(options: Namespace) -> Table:
+    _announce(options.file)
     return open_table(options.file, options.file.name, sheet=options.sheet, encoding=options.encoding)
 
 
@@ -241,6 +249,7 @@ def check(options: Namespace) -> Result:
 
 def apply(options: Namespace) -> Result:
     saved = RuleFile.load(options.rule)
+    _announce(options.file)
     counts = saved.apply(options.file, options.file.name, options.out, sheet=options.sheet, encoding=options.encoding)
     summary = ", ".join(f"{count:,} {decision}" for decision, count in counts.items())
     return Result({"rows": sum(counts.values()), "decisions": counts}, [f"Wrote {options.out}: {summary}."])

@@ -78,7 +78,7 @@ class RuleFile:
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise InputError(f'This is not a rule file: it does not say "format": "{FORMAT}".')
         if content.get("version") != VERSION:
-            version = str(content.get("version"))[:20]
+            version = json.dumps(content.get("version"))[:20]
             raise InputError(f"This rule file is of version {version}, and this release reads version {VERSION}.")
         try:
             if content.pop("checksum") != _checksum(content):

@@ -57,10 +57,10 @@ def _sweep() -> None:
             emptied = _LOCKERS.pop(session, None) is not None
     if emptied:
         runtime.media_file_mgr.remove_orphaned_files()
-        gc.collect()
-        pa.default_memory_pool().release_unused()
-        with suppress(OSError, AttributeError):  # only glibc has this, and only glibc hoards freed memory
-            ctypes.CDLL("libc.so.6").malloc_trim(0)
+    gc.collect()  # Python counts objects, not bytes, so it is in no hurry to free a replaced upload
+    pa.default_memory_pool().release_unused()
+    with suppress(OSError, AttributeError):  # only glibc has this, and only glibc hoards freed memory
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 @asynccontextmanager
@@ -70,6 +70,7 @@ async def sweeping(_: object) -> AsyncIterator[None]:
             await asyncio.sleep(SWEEP_SECONDS)
             _sweep()
 
+    gc.freeze()  # the libraries loaded so far stay for good, so a collection need not walk them
     task = asyncio.create_task(keep_sweeping())
     yield
     task.cancel()

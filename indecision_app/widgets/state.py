@@ -12,11 +12,18 @@ from .locker import locker
 
 
 def scenario() -> Scenario:
-    if "scenario" not in st.session_state:
-        st.session_state.scenario, ignored = Scenario.from_query(st.query_params.to_dict())
+    return st.session_state.get("scenario", DEFAULT)
+
+
+def read_link(page: str) -> None:
+    """Take the scenario from the address on arrival, and when Back or Forward has changed it."""
+    query, (last_page, last) = st.query_params.to_dict(), st.session_state.get("linked", (page, None))
+    untouched = last is None or last == scenario()
+    navigated = page != last_page and not query  # the menu clears the address
+    if untouched and not navigated and (last is None or query != last.to_query()):
+        st.session_state.scenario, ignored = Scenario.from_query(query)
         if ignored:
             complain(f"Ignored in this link: {'; '.join(ignored[:20])}.")
-    return st.session_state.scenario
 
 
 def put(new: Scenario) -> None:
@@ -32,7 +39,8 @@ def complain(message: str) -> None:
     st.session_state.setdefault("complaints", []).append(message)
 
 
-def write_link() -> None:
+def write_link(page: str) -> None:
+    st.session_state.linked = page, scenario()
     if (query := scenario().to_query()) != st.query_params.to_dict():
         st.query_params.from_dict(query)
 

@@ -126,3 +126,13 @@ def test_a_charts_data_and_image_download(visit):
     assert max(float(row["y"]) for row in rows) == pytest.approx(0.19947, abs=1e-4)
     with Image.open(download(page, chart.get_by_role("button", name="Image"))) as image:
         assert image.width > 600 and len(image.convert("RGB").getcolors(10**6)) > 50
+
+
+def test_back_undoes_a_change(visit):
+    page = visit("error_target?v=1&delta=0.02")
+    before = headline(page)
+    type_value(page, 7)
+    page.go_back()
+    assert headline(settle(page)) == before and query(page)["delta"] == "0.02"
+    page.go_forward()
+    assert "(7%)" in headline(settle(page))
