@@ -32,7 +32,7 @@ def main() -> None:
     state.read_link(page.url_path)
     shell.enter(page.url_path)
     if page.url_path not in WITHOUT_SOURCE:
-        sidebar()
+        sidebar(page.url_path)
     shell.notices(page.url_path)
     state.write_link(page.url_path)
     page.run()

@@ -127,7 +127,7 @@ def _controls(page: Page, sent: list[int]) -> dict[str, tuple[float, float]]:
         ("δ", "Error target", ""),
         ("γ", "", ""),
         ("α", "Two errors", ""),
-        ("β", "", "Most misses"),
+        ("β", "", "Limit misses"),
     ):
         if link:
             driving.go(page, link)

@@ -66,7 +66,7 @@ FAMILIES = {
         "Student-t", lambda at, by, df: stats.t(df, at, by), _fit_student, _CENTRE, _SPACED, _SPREAD, _DF, 3
     ),
     "chi2": Family(
-        "Chi-square against non-central",
+        "Chi-square",
         lambda at, _, df: stats.ncx2(df, at) if at else stats.chi2(df),
         lambda x, df: (x.mean() - df, 1),
         Parameter("Non-centrality", 0, 200, 0.5),

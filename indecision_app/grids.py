@@ -50,7 +50,11 @@ def with_interval(events: float, trials: float) -> str:
 
 def confusion(words: Words, outcome: ic.Outcome, *, counted: bool) -> Grid:
     """Truth against decision, with each class's rates. Data shows its own counts, a mixture counts per volume."""
-    show = (lambda cases: f"{cases:,.0f}") if counted else words.count
+    digits = 0 if counted else 1  # whole numbers that were rounded would not add up
+
+    def show(cases: float) -> str:
+        return f"{cases * (1 if counted else words.volume):,.{digits}f}"
+
     title = f"What happens to {f'the {outcome.total:,.0f} {words.cases} in the data' if counted else words.of_volume}"
     undecided = capital(words.undecided)
     if not outcome.labelled:
@@ -97,5 +101,8 @@ def arithmetic(words: Words, bill: ic.Bill, *, held_out: bool) -> Grid:
         if cost
     ]
     rows.append(["Total", "", "", number(bill.per_case * words.volume)])
-    note = "Measured on held-out rows: each fifth of the data is decided by a fit on the other four." * held_out
+    note = (
+        "On held-out rows: each fifth is decided by a fit on the other four, so counts differ from the rule's own."
+        * held_out
+    )
     return Grid(f"The cost of {words.of_volume}", ["What happens", "How many", "× average cost", "= cost"], rows, note)

@@ -29,7 +29,7 @@ _PRESETS = {
     ),
     "fraud": Preset(
         "Rare fraud",
-        "An overall error target is met by clearing the easy payments. Hardly any fraud is caught.",
+        "The target is met by clearing the easy payments. The model itself hardly ever says “fraud”.",
         "error_target",
         Scenario(
             mixture=MixtureSpec(priors=(0.98, 0.02)),
@@ -43,7 +43,7 @@ _PRESETS = {
         "Credit: a miss costs the amount lent",
         "At the same rate of false alarms, weighing each client's amount loses far less money than one threshold.",
         "costs",
-        Scenario(source="credit", costs=(0.0, 30_000.0, 1.0, 0.0), amount="credit_amount", price=20_000.0),
+        Scenario(source="credit", costs=(0.0, 30_000.0, 130_000.0, 0.0), amount="credit_amount", price=20_000.0),
     ),
     "intervals": Preset(
         "A region that is no interval",

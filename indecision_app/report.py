@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Sequence
+from datetime import date
 from html import escape
 
 from . import assets, sentences
@@ -28,6 +29,7 @@ def to_html(subject: Subject, words: Words, saved: RuleFile, view: View, checks:
     """`checks` are further sections: a second file, groups, other models."""
     parts = [
         "<h1>The decision</h1>",
+        f"<p>On {escape(subject.title)}. Written by Indecision on {date.today().isoformat()}.</p>",
         _section(view),
         "<h2>What is promised</h2>",
         *(f"<p>{escape(line)}</p>" for line in _promised(subject, words, saved)),

@@ -61,6 +61,13 @@ def _list(item: Kind, longest: int) -> Kind:
     return Kind(read, lambda values: "~".join(map(item.write, values)))
 
 
+def _names(text: str) -> str:
+    given = [name.strip().casefold() for name in text.split(",") if name.strip()]
+    if len(set(given)) < len(given):
+        raise ValueError("each class must have a name of its own")
+    return _text(400).read(text)
+
+
 RATE = _number(1e-9, 1 - 1e-9, "above 0% and below 100%")
 SHARE = _number(0, 1 - 1e-9, "at least 0% and below 100%")
 COST, PRICE, TOKEN = _number(-1e15, 1e15, "within ±1e15"), _number(0, 1e15, "from 0 to 1e15"), _text(60)
@@ -82,7 +89,7 @@ class Scenario:
     preset: str = _setting("", TOKEN)
 
     cases: str = _setting("", _text(40))
-    names: str = _setting("", _text(400))
+    names: str = _setting("", Kind(_names))
     undecided: str = _setting("", _text(40))
     volume: int = _setting(1000, _number(1, 10**12, "a whole number from 1 to 1e12", int))
 
@@ -127,8 +134,17 @@ class Scenario:
         return replace(self, **{name: KINDS[name].read(KINDS[name].write(value)) for name, value in changes.items()})
 
     def with_source(self, source: str) -> "Scenario":
-        """Names and columns belong to the old source; an example opens on a target that it can meet."""
-        kept = replace(self, source=source, preset="", names="", cases="", amount="", group="", rivals=())
+        """Names, columns and a preset go with the old source; an example opens on a target that it can meet."""
+        kept = replace(
+            DEFAULT if self.preset else self,
+            source=source,
+            preset="",
+            names="",
+            cases="",
+            amount="",
+            group="",
+            rivals=(),
+        )
         return replace(kept, file="", reading=(), delta=EXAMPLES[source].delta if source in EXAMPLES else self.delta)
 
     def to_query(self) -> dict[str, str]:
@@ -171,7 +187,8 @@ class Scenario:
     def cost_matrix(self, subject: Subject) -> tuple[tuple[float, ...], ...]:
         size = subject.n_classes
         if self.matrix != "own":
-            return preset_costs(subject, self.matrix, self.shares if len(self.shares) == size else ())
+            shares = self.shares if len(self.shares) == size else ()
+            return as_matrix(np.multiply(100, preset_costs(subject, self.matrix, shares)))  # the price's usual scale
         if isqrt(len(self.costs)) == size:
             return as_matrix(np.reshape(self.costs, (size, size)))
         return as_matrix([[0, 100], [300, 0]] if size == 2 else 100 * (1 - np.eye(size)))

@@ -63,7 +63,8 @@ def spending(words: Words, gamma: float, cost: float) -> str:
 def savings(words: Words, cost: float, never: float, always: float | None) -> str:
     def against(other: float, what: str) -> str:
         gap = round((other - cost) * words.volume, 9)
-        return f"{number(abs(gap))} {'less' if gap >= 0 else 'more'} than {what} ({number(other * words.volume)})"
+        compared = f"{number(abs(gap))} {'less' if gap > 0 else 'more'} than" if gap else "the same as"
+        return f"{compared} {what} ({number(other * words.volume)})"
 
     if always is None:
         return "Every case is decided; review is not an option."
@@ -101,7 +102,11 @@ def asked(words: Words, target: Target) -> str:
         extras += (
             [f"at most {exact_percent(target.max_gamma)} {words.undecided}"] if target.max_gamma is not None else []
         )
-        extras += [f"{target.recalibrate} recalibration, measured on held-out rows"] if target.recalibrate else []
+        extras += (
+            [f"{target.recalibrate} recalibration, with the cost measured on held-out rows"]
+            if target.recalibrate
+            else []
+        )
         return "; ".join(["The least expected cost", *extras])
     out_of = "of all decisions" if target.rates == "paper" else "of the class"
     limits = {"wrong decisions": target.delta, f"false alarms {out_of}": target.alpha, f"misses {out_of}": target.beta}
@@ -167,10 +172,11 @@ def neglected_classes(words: Words, outcome: ic.Outcome) -> str | None:
     if not rare.size:
         return None
     names = ", ".join(words.name(k) for k in rare[:5]) + (f" and {len(rare) - 5} more" if len(rare) > 5 else "")
-    way_out = "limit each kind of error, or set costs" if len(totals) == 2 else "set costs"
+    found, wrong = (percent(part[rare].sum() / totals[rare].sum()) for part in (right, outcome.class_errors))
+    how_often = "almost never" if outcome.table[:, rare].any() else "never"
     return (
-        f"This rule almost never decides {names}: it finds {percent(right[rare].sum() / totals[rare].sum())} of them. "
-        f"If they matter, {way_out}."
+        f"This rule {how_often} decides {names}. Of those, {found} are recognised and {wrong} are decided wrongly; "
+        f"the rest are {words.undecided}."
     )
 
 
@@ -188,7 +194,7 @@ def implied_price(rule: ic.Rule) -> str | None:
 
 def headline(words: Words, point: Any) -> str:
     if isinstance(point, ic.CostPoint):
-        return spending(words, point.bill.outcome.gamma, point.expected_cost)
+        return spending(words, point.gamma, point.expected_cost)
     if isinstance(point, ic.TwoErrorPoint):
         return two_errors(words, point.gamma, point.type1, point.type2)
     return split(words, point.gamma, point.risk)

@@ -8,32 +8,26 @@ from scipy import special
 
 import indecision_core as ic
 from indecision_core.cells import log_joint
-from indecision_core.logistic import fit_softmax
 
 from .families import FAMILIES, MixtureSpec
 
 LEARNERS = {"right": "well specified", "wrong": "misspecified"}
 SIZES = (50, 200, 800, 3200)
+LEAST_AVERAGED = 20  # one draw's excess is mostly noise
 Model = Callable[[np.ndarray], np.ndarray]
 
 
 def fit(spec: MixtureSpec, learner: str, x: np.ndarray, labels: np.ndarray) -> Model:
-    """The "right" learner estimates the true family's parameters; the "wrong" one regresses on x in coarse steps."""
+    """Both estimate the true family's parameters; the "wrong" one takes the class shares as given, wrongly."""
     size = len(spec.priors)
-    if learner == "wrong":
-        centre, spread = np.median(x), np.ptp(np.quantile(x, [0.16, 0.84])) / 2 or 1
-
-        def features(at: np.ndarray) -> np.ndarray:
-            return np.vander(np.floor((at - centre) / spread).clip(-4, 3), 2)
-
-        weights = fit_softmax(features(x), np.eye(size)[labels])
-        return lambda at: special.softmax(features(at) @ weights, axis=1)
     family, laws = FAMILIES[spec.family], []
     for k in range(size):
         own = x[labels == k]
         centre, spread = family.fit(own if len(own) > 1 else x, spec.shape)  # a class hardly seen looks like the rest
         laws.append(family.law(np.clip(centre, family.centre.least, family.centre.most), max(spread, 1e-3), spec.shape))
     priors = (np.bincount(labels, minlength=size) + 0.5) / (len(labels) + size / 2)
+    if learner == "wrong":
+        priors = np.multiply(spec.priors, np.where(np.arange(size) % 2, 4, 1))
     return lambda at: special.softmax(np.maximum(log_joint(laws, priors, at), -1e300).clip(max=1e300), axis=1)
 
 
@@ -64,9 +58,9 @@ class Design:
     def run(self, mixture: ic.Mixture, progress: Callable[[float], object] = lambda done: None) -> Study:
         """Raises Unreachable if even the oracle cannot reach δ."""
         oracle = ic.for_error(mixture.coarse(), self.delta)
-        excess = np.empty((self.draws, len(LEARNERS), len(SIZES), 2))
+        excess = np.empty((max(self.draws, LEAST_AVERAGED), len(LEARNERS), len(SIZES), 2))
         rules, models = np.empty((self.draws, 2, 2)), []
-        for draw in range(self.draws):
+        for draw in range(len(excess)):
             random = np.random.default_rng([self.seed, draw])
             x, labels = mixture.draw(max(SIZES[-1], self.rows), random)
             for i, learner in enumerate(LEARNERS):
@@ -74,6 +68,8 @@ class Design:
                     excess[draw, i, j] = self._excess(
                         mixture.scored_by(fit(self.spec, learner, x[:n], labels[:n])), oracle
                     )
+            if draw >= self.draws:
+                continue
             models.append(fit(self.spec, self.learner, x[: self.rows], labels[: self.rows]))
             x, labels = mixture.draw(self.rows, random)
             sample, seen = ic.Sample(models[-1](x), labels), mixture.scored_by(models[-1])

@@ -97,10 +97,12 @@ def _trimmed(text: str) -> str:
 
 def parse_number(text: str, *, in_percent: bool = False) -> float:
     """
-    >>> parse_number(" 2,5 %", in_percent=True), parse_number("1e3")
-    (0.025, 1000.0)
+    >>> parse_number(" 2,5 %", in_percent=True), parse_number("1e3"), parse_number("30,000")
+    (0.025, 1000.0, 30000.0)
     """
     typed = text.strip().removesuffix("%" if in_percent else "").replace(" ", "").replace("−", "-")
+    if not in_percent and re.fullmatch(r"-?[1-9]\d{0,2}(,000|(,\d{3}){2,}|(,\d{3})+\.\d*)", typed):
+        typed = typed.replace(",", "")  # nobody writes three zeros, two marks or a point after a decimal comma
     if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", typed):
         raise ValueError(
             f"“{typed}” could be read two ways: type {typed.replace(',', '')} or {typed.replace(',', '.')}"

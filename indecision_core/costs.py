@@ -136,6 +136,7 @@ class ReviewCurve:
     """The cheapest rule's γ and cost per case at any price of review, from one ordering of the cases."""
 
     ladder: Ladder
+    held_out: Ladder  # the same, unless the scores are recalibrated
     shipped: Problem
 
     @property
@@ -144,7 +145,10 @@ class ReviewCurve:
         return max(float(self.ladder.levels[0]), 0.0)
 
     def at(self, price: ArrayLike, max_gamma: float | None = None) -> tuple[Any, Any]:
-        ladder = self.ladder
+        """γ is the shipped rule's, and the cost is measured on held-out rows."""
+        return self._on(self.ladder, price, max_gamma)[0], self._on(self.held_out, price, max_gamma)[1]
+
+    def _on(self, ladder: Ladder, price: ArrayLike, max_gamma: float | None) -> tuple[Any, Any]:
         position = ladder.size - np.searchsorted(
             ladder.levels[::-1], np.add(price, 1e-14 * self.shipped.scale), "right"
         )
@@ -197,12 +201,14 @@ def min_cost(
 def review_curve(
     source: Source, costs: ArrayLike, *, amounts: ArrayLike | None = None, recalibrate: str | None = None
 ) -> ReviewCurve:
-    """γ and cost against the price of review; on held-out rows, if the scores are recalibrated."""
+    """γ and cost against the price of review."""
     shipped, measured = pose(source, costs, amounts, recalibrate)
-    cases: Any = measured.source
+    cases: Any = source
     if isinstance(cases, Mixture):  # review saves most where two classes meet
         cases = cases.cells_for(shipped.rule(None).simplified()).finer(4)
-    return ReviewCurve(measured.savings(cases, np.zeros(source.n_classes)), shipped)
+    free = np.zeros(source.n_classes)
+    own = shipped.savings(cases, free)
+    return ReviewCurve(own, own if measured is shipped else measured.savings(measured.source, free), shipped)
 
 
 def bill(

@@ -68,7 +68,7 @@ class Sample:
 
     def require_labels(self) -> Ints:
         if self.labels is None:
-            raise ValueError("this needs the true classes, and the data has no labels; only a gamma target works")
+            raise ValueError("The data has no labels (true classes), so only a share to review (gamma) can be set.")
         return self.labels
 
     @cached_property

@@ -5,10 +5,16 @@ from indecision_app.widgets import shell, state, text
 row = shell.title_row("Limit each kind of error")
 subject = shell.needed_subject()
 now = state.scenario()
+if subject.n_classes > 2:
+    text.note(
+        f"False alarms and misses need two classes, and this source has {subject.n_classes}. Costs can weigh each."
+    )
+    st.page_link("pages/costs.py", label="Set costs instead", icon=":material/arrow_forward:")
+    st.stop()
 
 with row:
-    state.choice("The second limit", "second", {"beta": "Most misses (β), %", "gamma": "Most reviews (γ), %"})
-    label = "Most misses (β), %" if now.second == "beta" else "Most reviews (γ), %"
+    state.choice("The second limit", "second", {"beta": "Limit misses (β), in %", "gamma": "Limit reviews (γ), in %"})
+    label = "Limit misses (β), in %" if now.second == "beta" else "Limit reviews (γ), in %"
     state.percent_setting(label, now.second, label_visibility="collapsed", width=130)
     with st.popover("Options"):
         meanings = {"per_class": "Each true class", "paper": "All decisions (the paper's)"}

@@ -48,8 +48,9 @@ else:
 
 text.method(r"""
 Each draw takes a training sample and fits $\hat\eta$. The **well specified** learner estimates the parameters of the
-true family. The **misspecified** one is a logistic regression that sees $x$ in coarse steps, which no amount
-of data makes right. A separate calibration sample then sets the threshold, by plug-in or with the guarantee, and the
+true family. The **misspecified** one takes every second class to be four times as common as it is, as after
+rebalancing, which no amount of data puts right.
+A separate calibration sample then sets the threshold, by plug-in or with the guarantee, and the
 known mixture gives each rule's true error.
 
 The lower charts set thresholds on the population, as the theorems do: $R(\hat Y_\gamma) - R(Y^*_\gamma)$ at the

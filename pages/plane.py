@@ -4,7 +4,7 @@ from indecision_app.views.theory import plane_view
 from indecision_app.widgets import board, state, text
 
 st.title("When some misses cost more than others", anchor=False)
-first, second, third = st.columns(3, gap="large")
+first, second, third = st.columns(3)
 with first:
     state.setting(st.slider, "How fast a miss gets dearer (k)", "steepness", min_value=0.0, max_value=5.0, step=0.1)
 with second:

@@ -17,9 +17,8 @@ upload.uploader(
     upload.receive_scores,
 )
 
-if held.pending:
-    upload.question()
-elif held.subject and held.subject.reading and held.upload:
+upload.question()
+if held.subject and held.subject.reading and held.upload:
     reading, sample = held.subject.reading, held.subject.reading.sample
     measures = {"AUC": sample.auc, "accuracy": sample.accuracy}
     quality = ", ".join(f"{name} {value:.4f}" for name, value in measures.items() if value is not None)
@@ -33,12 +32,13 @@ elif held.subject and held.subject.reading and held.upload:
                 if now.source != "file":
                     state.put(now.with_source("file").changed(**held.upload.link_values()))
                 st.switch_page(f"pages/{page}.py")
-    upload.columns_editor(held.upload, reading.layout)
+    if not held.pending:
+        upload.columns_editor(held.upload, reading.layout)
     if reading.skipped:
         rows = [[f"{line:,}", reason] for line, reason in reading.skipped]
         st.html(Grid(f"{reading.skipped_count:,} rows left out", ["Line", "Reason"], rows, prose=True).html())
-else:
-    example = [["yes", "0.91"], ["no", "0.12"], ["no", "0.55"]]
+elif not held.pending:
+    example = [["yes", "0.91"], ["no", "0.12"], ["no", "0.55"], ["yes", "0.4"]]
     note = "Other columns may stay. With no file at hand, choose an example under Source."
     st.html(Grid("The least that a file needs", ["truth", "score"], example, note, prose=True).html())
 

@@ -89,13 +89,17 @@ class Board {
     this.release();
   }
 
-  showFrame({ headline, details, marks, dots }) {
+  showFrame(frame) {
+    this.showWords(frame);
+    this.charts.forEach((chart, name) => chart.mark(frame.marks[name] ?? chart.spec.marks));
+  }
+
+  showWords({ headline, details, dots }) {
     // Python wraps the numbers to stress in a control character that it strips from users' text.
     this.headline.replaceChildren();
     headline.split("\x1f").forEach((part, i) => element(this.headline, i % 2 ? "b" : "span", {}, part));
     this.details.replaceChildren();
     details.forEach((line) => element(this.details, "span", {}, line));
-    this.charts.forEach((chart, name) => chart.mark(marks[name] ?? chart.spec.marks));
     if (dots) (this.dots ??= new Dots(this.grid)).show(this.data.dots, dots);
   }
 
@@ -108,6 +112,10 @@ class Board {
     this.problem.textContent = data.problem;
     this.warnings.replaceChildren();
     data.warnings.forEach((text) => element(this.warnings, "p", { class: "ind-note ind-warning" }, text));
+    if (control?.within_reach) {
+      const offer = `Use ${control.within_reach}${control.unit}, which is within reach`;
+      element(this.warnings, "button", { type: "button", class: "ind-offer" }, offer).onclick = () => this.send({ value: control.within_reach });
+    }
     if (control) {
       this.label.textContent = control.label;
       this.box.setAttribute("aria-label", `${control.label}, typed`);
@@ -116,7 +124,7 @@ class Board {
       this.slider.max = Math.max(control.stops.at(-1), control.value);
       this.setValue(control.value);
     }
-    this.showFrame(frame);
+    this.showWords(frame);
     this.answer.style.minHeight = "";
     const plotly = await loadPlotly();
     if (this.data !== data) return;

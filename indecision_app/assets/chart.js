@@ -70,6 +70,7 @@ class Chart {
     if (text === this.text) return;
     this.text = text;
     this.drawnWidth = 0;
+    this.outlines = this.marks = null; // marks wait for the new axes and traces
     this.figure.dataset.chart = spec.name;
     this.figure.classList.toggle("ind-wide", spec.wide);
     this.stage.classList.toggle("ind-clickable", Boolean(spec.click));
@@ -148,7 +149,7 @@ class Chart {
         const style = { fill: "none", stroke: mark.colour ?? "currentColor", "stroke-width": mark.colour ? 2.5 : 1.2 };
         element(clipped, "path", { d: path(...mark.line), ...style, "stroke-dasharray": DASHES[mark.dash] ?? "" });
         const top = y(mark.line[1].at(-1));
-        if (mark.label && top >= 0 && top <= tall) label(mark.label, wide - 2, top - 4, "end");
+        if (mark.label && top >= 0 && top <= tall) label(mark.label, wide - 2, top < 16 ? top + 14 : top - 4, "end");
       } else if (mark.point) {
         const [left, top] = [x(mark.point[0]), y(mark.point[1])];
         const group = element(free, "g", { class: "ind-point", ...(mark.colour ? { color: mark.colour } : {}) });

@@ -126,4 +126,4 @@ def named_ticks(title: str, names: tuple[str, ...]) -> dict[str, Any]:
     """An axis with a name at each whole number; where there are too many for that, with their positions."""
     texts = [plotly_text(name if len(name) <= 16 else f"{name[:15]}…") for name in names]
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts} if len(names) <= 30 else {}
-    return axis(title, -0.5, len(names) - 0.5, showgrid=False, automargin=True, **ticks)
+    return axis(title, -0.5, len(names) - 0.5, showgrid=False, automargin=True, ticklabeloverflow="allow", **ticks)

@@ -26,7 +26,10 @@ def risk_chart(words: Words, source: ic.Source, curve: ic.RiskCurve) -> Chart:
     kept = thinned(curve)
     gamma, risk, decided = curve.gamma[kept], curve.risk[kept], curve.decided[kept]
     chart = _frame(words, "risk", "The trade-off: click to choose a point", risk[gamma <= 0.9].max() or 0.04)
-    chart.click, chart.caption = "frame", f"Area under the curve (AURC) {curve.aurc:.4g}; AUGRC {curve.augrc:.4g}."
+    chart.click, chart.caption = (
+        "frame",
+        f"For comparing models, lower is better: AURC {curve.aurc:.4g}, AUGRC {curve.augrc:.4g}.",
+    )
     if isinstance(source, ic.Sample):
         low, high = ic.exact_interval(np.round(risk * decided), decided)
         shading = {"fill": "toself", "fillcolor": "rgba(142,111,216,0.2)", "mode": "none", "hoverinfo": "skip"}

@@ -51,6 +51,11 @@ class Reading:
     def numeric_columns(self) -> tuple[str, ...]:
         return tuple(name for name, column in self.table.probe.items() if column.is_numeric)
 
+    @property
+    def spare_numbers(self) -> tuple[str, ...]:
+        """Numeric columns with no role yet: amounts, or other models' scores."""
+        return tuple(column.name for column in self._others() if column.is_numeric)
+
     @cached_property
     def group_columns(self) -> tuple[str, ...]:
         def few(column: Column) -> bool:

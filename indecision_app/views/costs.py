@@ -27,7 +27,7 @@ def cost_view(subject: Subject, target: Target, words: Words) -> View:
         np.average(np.broadcast_to(target.abstain_cost or 0, subject.n_classes), weights=subject.source.class_totals)
     )
     price = target.abstain_cost if isinstance(target.abstain_cost, float) else price
-    outcome = point.bill.outcome
+    outcome = point.outcome
     frame = scene.frame(price if reviewing else None, point.rule, subject.source, outcome.gamma, point.expected_cost)
     view = View(
         frame, [chart for chart in scene.charts if reviewing or chart.name not in ("cost", "reviews")], point=point
@@ -38,6 +38,12 @@ def cost_view(subject: Subject, target: Target, words: Words) -> View:
     view.warnings = present(
         sentences.always_wins(words, point.always or 0) if wins else sentences.neglected_classes(words, outcome)
     )
+    alternatives = [scene.never.expected_cost, *([price] if target.max_gamma is None else [])]
+    if reviewing and subject.sample and not point.held_out and point.expected_cost > 1.001 * min(alternatives) > 0:
+        view.warnings.append(
+            "A simpler policy did better here. The scores may not be true "
+            "probabilities: recalibrate them under Options."
+        )
     implied = (
         f"These costs imply {percent(outcome.gamma)} {words.undecided} (γ) and "
         f"an error rate of {percent(outcome.risk)} (δ)."
@@ -67,7 +73,8 @@ class _Scene:
             self.charts.insert(0, picture_of(subject).chart(words, "after", "The cheapest rule"))
         if subject.sample and subject.n_classes == 2:
             self.charts.append(distributions.reliability_chart(words, subject.sample, picture_of(subject).x_range))
-        if self.amounts is None and subject.source.class_totals.all():
+        totals = subject.source.class_totals
+        if self.amounts is None and totals.all() and np.ptp(totals) > 0:  # with equal classes the two rules are one
             self.grids.append(subject.remember(("metrics", target.recalibrate), lambda: _metrics(subject, target)))
         self.track = Track(stops, lambda: self._frames(stops))
 

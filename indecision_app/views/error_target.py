@@ -22,10 +22,13 @@ def error_view(subject: Subject, target: Target, words: Words) -> View:
     unset: dict[str, Any] = {setting: None}
     scene = subject.remember((replace(target, **unset), words), lambda: _Scene(subject, target, words))
     point, frame = scene.solve(target, subject.source)
-    label = "Most wrong decisions (δ)" if by_error else f"Most {words.undecided} (γ)"
-    view = View(frame, scene.charts, Control(setting, label, getattr(target, setting), scene.track), point)
+    label = "Limit on wrong decisions (δ)" if by_error else f"Limit on the share {words.undecided} (γ)"
+    control = Control(setting, label, getattr(target, setting), scene.track)
+    view = View(frame, scene.charts, control, point)
     if point is None:
-        return view
+        lowest = ic.lowest_delta(subject.source, confidence=target.confidence, band=target.band)
+        reachable = next((stop for stop in scene.track.stops if lowest and stop > lowest), None)
+        return replace(view, control=replace(control, within_reach=reachable))
     view.warnings = present(sentences.neglected_classes(words, point.outcome))
     view.grids = [grids.confusion(words, point.outcome, counted=subject.sample is not None)]
     view.notes = present(sentences.implied_price(point.rule), _free_saving(subject, target, words))
@@ -139,6 +142,8 @@ def _free_saving(subject: Subject, target: Target, words: Words) -> str | None:
     if centred is None:
         return f"{found}; a band centred on 50% cannot meet this target."
     gap = centred.gamma - free.gamma
+    if gap <= 0 and not target.band:
+        return None
     cost = " Under a promise they can do worse, since some rows go to placing them." * (gap < 0)
     return capital(
         f"{found}: {words.difference(*sorted([centred.gamma, free.gamma], reverse=True))} "

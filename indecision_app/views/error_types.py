@@ -32,7 +32,7 @@ def error_types_view(subject: Subject, target: Target, words: Words) -> View:
     fresh = Track(STOPS, lambda: _frames(subject, target, words))
     track = subject.remember((replace(target, alpha=None), words), lambda: fresh)
     curve = _misses_curves(subject, target, np.array([alpha]))[0]
-    control = Control("alpha", "Most false alarms (α)", alpha, track)
+    control = Control("alpha", "Limit on false alarms (α)", alpha, track)
     if point is None:
         return View(_refused(target, words, alpha, refusal, curve), charts, control)
     other = "paper" if target.rates == "per_class" else "per_class"
@@ -48,7 +48,7 @@ def error_types_view(subject: Subject, target: Target, words: Words) -> View:
         runs_out := ic.exhaustion_gamma(subject.quick, alpha, rates=target.rates, confidence=target.confidence)
     ) is not None:
         view.notes.append(
-            f"At this false-alarm limit the rule runs out of mass at {percent(runs_out)} {words.undecided}."
+            f"Review beyond {percent(runs_out)} would leave nobody to call {words.name(0)}: the rule runs out of mass."
         )
     if target.confidence:
         best = replace(target, confidence=None).solve(subject)

@@ -27,13 +27,15 @@ def _wrong_by_doubt() -> np.ndarray:
 def start_view(share: float, words: Words) -> View:
     subject, wrong = mixture_subject(FIGURE_1), _wrong_by_doubt()
 
+    reviews = "reviews" if words.undecided == Words.undecided else words.undecided
+
     def frame(gamma: float, source: ic.Source) -> Frame:
         point, sent = ic.for_abstention(source, gamma), round(gamma * DOTS)
         mistakes, before = int(wrong[sent:].sum()), int(wrong.sum())
         fewer = words.count((before - mistakes) / DOTS)
         headline = (
             f"{stressed(f'{fewer} fewer mistakes')}, for "
-            f"{stressed(f'{words.count(sent / DOTS)} reviews')}, in every {words.of_volume}."
+            f"{stressed(f'{words.count(sent / DOTS)} {reviews}')}, in every {words.of_volume}."
         )
         if not sent:
             headline = (
@@ -59,7 +61,7 @@ def start_view(share: float, words: Words) -> View:
     seats = np.where(wrong, np.cumsum(wrong[::-1])[::-1], np.cumsum(~wrong[::-1])[::-1]) - 1
     piles = [("right", SECOND), ("wrong", ""), (words.undecided, REVIEW)]
     dots = {
-        "title": f"1,000 {words.cases}, one dot each",
+        "title": f"Each dot is one in 1,000 {words.cases}",
         "piles": [{"label": label, "meta": spreadsheet_text(label), "colour": colour} for label, colour in piles],
         "dots": np.c_[wrong, seats].tolist(),
     }

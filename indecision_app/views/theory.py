@@ -11,7 +11,7 @@ from ..figures import learning, phase, plane
 from ..figures.chart import point_mark
 from ..figures.distributions import Picture
 from ..grids import Grid
-from ..simulations import SIZES, Design, Study
+from ..simulations import LEAST_AVERAGED, SIZES, Design, Study
 from ..subject import Subject
 from ..words import Words, exact_percent, number, percent, stressed
 from .view import Frame, View, picture_of
@@ -99,6 +99,8 @@ def learning_view(subject: Subject, design: Design, study: Study, words: Words) 
         learning.excess_chart("excess-risk", "Extra error at the oracle's γ (Theorem 3)", SIZES, study.excess_risk),
         learning.excess_chart("excess-gamma", "Extra review to reach δ (Theorem 4)", SIZES, study.excess_gamma),
     ]
+    for chart in charts[2:]:
+        chart.caption = f"The mean of {max(draws, LEAST_AVERAGED)} draws."
     note = "A draw that gives no rule counts as reviewing everything."
     return View(Frame(headline, [detail]), charts, grids=[Grid("Across the draws", header, rows, note)])
 

@@ -58,6 +58,7 @@ class Control:
     value: float
     track: Track
     in_percent: bool = True
+    within_reach: float | None = None  # offered when `value` is not
 
 
 @dataclass

@@ -36,6 +36,7 @@ def _control_data(control: Control) -> dict[str, Any]:
         "value": _shown(control, control.value),
         "stops": [_shown(control, stop) for stop in control.track.stops],
         "track": control.track.serial,
+        "within_reach": control.within_reach and _shown(control, control.within_reach),
     }
 
 

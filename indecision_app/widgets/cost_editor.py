@@ -10,34 +10,20 @@ import streamlit as st
 from ..scenario import MOST_EDITABLE_CLASSES
 from ..subject import Subject
 from ..words import parse_number
-from . import state, text
+from . import state
 
 MATRICES = {"own": "My costs", "accuracy": "Accuracy", "balanced": "Balanced accuracy"}
 CELLS = {
-    "A false alarm costs": (0, 1),
-    "A miss costs": (1, 0),
-    "A right “no” costs": (0, 0),
-    "A right “yes” costs": (1, 1),
+    "False alarm costs": (0, 1),
+    "Miss costs": (1, 0),
+    "Right “no” costs": (0, 0),
+    "Right “yes” costs": (1, 1),
 }
-NO_COLUMN = "(the same for every case)"
+NO_COLUMN = "(no column)"
 
 
 def matrix_choice() -> None:
-    def apply(matrix: str) -> None:  # the presets count a mistake as about 1, so the price moves to that scale
-        rescaled = (matrix == "own") != (state.scenario().matrix == "own")
-        state.change(matrix=matrix, **({"price": 25.0 if matrix == "own" else 0.25, "amount": ""} if rescaled else {}))
-
-    shared: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
-    state.bound(
-        st.segmented_control,
-        "Costs",
-        "matrix",
-        state.scenario().matrix,
-        apply,
-        options=list(MATRICES),
-        format_func=MATRICES.get,
-        **shared,
-    )
+    state.choice("Costs", "matrix", MATRICES)
 
 
 def _set_cell(truth: int, decided: int, typed: Any) -> None:
@@ -68,9 +54,10 @@ def matrix_editor(subject: Subject) -> None:
                     shown,
                     partial(_set_cell, truth, decided),
                     disabled=by_case,
-                    width=150,
+                    help="A gain is a negative cost." if truth == decided else None,
+                    width=135,
                 )
-            text.caption("A gain is a negative cost.")
+            _amount_picker(subject)
     elif subject.n_classes <= MOST_EDITABLE_CLASSES:
         with st.expander("The cost matrix: a row for each true class, a column for each decision"):
             _grid(matrix, now.words(subject).classes)
@@ -95,7 +82,7 @@ def _grid(matrix: Any, names: tuple[str, ...]) -> None:
         [[f"{cost:.10g}" for cost in row] for row in matrix], columns=list(map(str, range(len(names))))
     )
     table.insert(0, "truth", names)
-    headers: Any = {str(k): st.column_config.TextColumn(f"decide {name}") for k, name in enumerate(names)}
+    headers: Any = {str(k): st.column_config.TextColumn(f"→ {name}") for k, name in enumerate(names)}
     st.data_editor(
         table, key=key, on_change=apply, column_config=headers, disabled=["truth"], hide_index=True, row_height=28
     )
@@ -125,17 +112,31 @@ def cost_options(subject: Subject) -> None:
         "logistic": "Logistic",
     }
     state.setting(st.selectbox, "Recalibrate the scores", "recalibrate", options=list(methods), format_func=methods.get)
-    if subject.n_classes == 2:
-        layout = subject.layout
-        columns = [
-            name for name in subject.reading.numeric_columns if name not in (*layout.score, layout.label, layout.count)
-        ]
-        current = subject.column(now.amount)
-        shown = current if current in columns else NO_COLUMN
-        state.bound(st.selectbox, "The cost of a miss", "amount", shown, _set_amount, options=[NO_COLUMN, *columns])
+
+
+def _amount_picker(subject: Subject) -> None:
+    columns = subject.reading.spare_numbers if subject.reading else ()
+    if columns:
+        shown = current if (current := subject.column(state.scenario().amount)) in columns else NO_COLUMN
+        state.bound(
+            st.selectbox,
+            "Or take a miss's cost from",
+            "amount",
+            shown,
+            _set_amount,
+            options=[NO_COLUMN, *columns],
+            width=190,
+        )
 
 
 def _set_amount(column: str) -> None:
-    if subject := state.subject():
-        subject.amounts(None if column == NO_COLUMN else column)  # a bad column is refused here, and the old one stays
-        state.change(amount="" if column == NO_COLUMN else subject.token(column))
+    subject, now = state.subject(), state.scenario()
+    # A bad column is refused here, and the old one stays.
+    amounts = subject.amounts(column) if subject and column != NO_COLUMN else None
+    if subject and amounts is not None and amounts.any() and not now.costs:
+        unit = float(f"{amounts.mean() / 300:.1g}")  # untouched costs move to the scale of the amounts
+        state.change(
+            costs=tuple(float(f"{unit * cost:.12g}") for cost in (0, 100, 300, 0)),
+            price=float(f"{unit * now.price:.12g}"),
+        )
+    state.change(amount=subject.token(column) if subject and amounts is not None else "")

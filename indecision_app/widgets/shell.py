@@ -13,6 +13,7 @@ from ..presets import PRESETS
 from ..subject import Subject
 from ..views import view_of
 from . import board, state, text
+from .locker import locker
 
 
 def plotly_route() -> Route:
@@ -31,7 +32,9 @@ def style() -> None:
 def enter(page: str) -> None:
     """The objective last worked on is the one to sign off."""
     objective = {"error_target": "error", "error_types": "types", "costs": "costs"}.get(page)
-    state.change(objective=objective or state.scenario().objective)
+    if objective:
+        state.change(objective=objective)
+        locker().rule = None  # one loaded from a file would hide it
 
 
 def notices(page: str) -> None:
@@ -85,5 +88,5 @@ def answer(subject: Subject, on_pick: Callable[[float, float], object] | None = 
             st.download_button(
                 "Download the rule", rule.dumps, "rule.json", "application/json", on_click="ignore", type="primary"
             )
-        st.page_link("pages/sign_off.py", label="Check it and sign off", icon=":material/arrow_forward:")
+            st.page_link("pages/sign_off.py", label="Check it and sign off", icon=":material/arrow_forward:")
     board.small_print(view)

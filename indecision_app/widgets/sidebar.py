@@ -13,18 +13,18 @@ from .locker import locker
 SOURCES = {"mixture": "A mixture", **{name: example.title for name, example in EXAMPLES.items()}, "file": "My own file"}
 
 
-def sidebar() -> None:
+def sidebar(page: str) -> None:
     now = state.scenario()
     with st.sidebar:
         state.bound(
             st.selectbox, "Source", "source", now.source, _choose_source, options=list(SOURCES), format_func=SOURCES.get
         )
-        with st.container():
-            _describe_source()
         folded = st.expander("Your words", key="words", on_change="rerun")
         if folded.open:
             with folded:
                 _words()
+        with st.container():
+            _describe_source(editable=page != "your_data")
         st.button("Start over", on_click=state.reset, type="tertiary", icon=":material/restart_alt:")
 
 
@@ -34,10 +34,11 @@ def _choose_source(source: str) -> None:
         state.change(**upload.link_values())
 
 
-def _describe_source() -> None:
+def _describe_source(*, editable: bool) -> None:
     now, subject = state.scenario(), state.subject()
     if now.source == "mixture":
-        _mixture(now.mixture)
+        if editable:
+            _mixture(now.mixture)
         return
     if subject and subject.reading:
         text.caption(f"{subject.title}: {subject.reading.summary}.")
@@ -45,7 +46,7 @@ def _describe_source() -> None:
             text.warning(notice)
     if now.source in EXAMPLES:
         text.caption(EXAMPLES[now.source].credit)
-    else:
+    elif editable:
         st.page_link(
             "pages/your_data.py",
             label="Change the file or columns" if subject else "Upload a file",

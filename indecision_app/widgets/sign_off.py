@@ -98,6 +98,8 @@ def code(saved: RuleFile) -> None:
     except ValueError as error:
         text.note(str(error))
         return
+    if "mixture" in saved.data:
+        text.caption("For a mixture, the columns hold posterior probabilities, not x.")
     if len(source) <= LONGEST_CODE:
         st.code(source, language, wrap_lines=True)
     st.download_button("Download the code", lambda: source, file_name, on_click="ignore")
@@ -153,10 +155,9 @@ def groups(saved: RuleFile, subject: Subject, words: Words) -> list[View]:
 
 
 def models(subject: Subject, target: Target, words: Words) -> list[View]:
-    reading, layout = subject.reading, subject.layout
+    reading = subject.reading
     assert reading is not None
-    others = [name for name in reading.numeric_columns if name not in (*layout.score, layout.label, layout.count)]
-    columns = sorted(others, key=lambda name: name not in reading.rival_columns)
+    columns = sorted(reading.spare_numbers, key=lambda name: name not in reading.rival_columns)
     if not columns:
         text.paragraph("This data has no other numeric column that could be another model's score.")
         return []

@@ -90,3 +90,4 @@ def percent_setting(label: str, name: str, **options: Any) -> None:
 
 def reset() -> None:
     put(DEFAULT)
+    locker().rule = locker().second = locker().pending = None

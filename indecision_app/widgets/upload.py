@@ -78,7 +78,12 @@ def question() -> None:
     if isinstance(error, Ambiguous):
         options = [*error.candidates, *[NONE] * (error.field in ("label", "predicted", "count"))]
         _picker(error.field, None, options, "Your answer", key="answer")
+    st.button("Discard this attempt", on_click=_discard)
     columns_editor(upload, None, expanded=not isinstance(error, Ambiguous))
+
+
+def _discard() -> None:
+    locker().pending = None
 
 
 def _picker(field: str, value: Any, options: Any, label: str, key: str = "") -> None:

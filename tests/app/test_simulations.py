@@ -31,7 +31,12 @@ def test_rates_and_promises_on_figure_1():
     design = Design(FIGURE_1, 0.05, 0.95, 2000, "right", 80, seed=0)
     study = design.run(FIGURE_1.build())
     assert np.polyfit(np.log(SIZES), np.log(study.excess_risk["right"]), 1)[0] == pytest.approx(-1, abs=0.15)
-    assert study.excess_gamma["wrong"][-1] > 5 * study.excess_gamma["right"][-1] > 0
+    assert (
+        study.excess_gamma["wrong"][-1]
+        > 0.8 * study.excess_gamma["wrong"][-2]
+        > 20 * study.excess_gamma["right"][-1]
+        > 0
+    )
     assert 0.35 < np.mean(study.plug_in[:, 1] > 0.05) < 0.65 and np.mean(study.guaranteed[:, 1] > 0.05) <= 0.05
     again = Design(FIGURE_1, 0.05, 0.95, 2000, "right", 1, seed=0).run(FIGURE_1.build())
     assert np.array_equal(again.plug_in[0], study.plug_in[0])

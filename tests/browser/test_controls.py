@@ -136,3 +136,17 @@ def test_back_undoes_a_change(visit):
     assert headline(settle(page)) == before and query(page)["delta"] == "0.02"
     page.go_forward()
     assert "(7%)" in headline(settle(page))
+
+
+def test_the_charts_follow_a_change_in_the_number_of_classes(visit):
+    page = visit("error_target")
+    page.get_by_role("combobox", name="Classes").click()
+    page.get_by_role("option", name="5").click()
+    assert "25.4% wrong" in settle(page).locator("[data-chart=before]").inner_text()
+    assert page.locator("[data-chart=after] .ind-band").count() > 0
+
+
+def test_an_unreachable_target_offers_one_that_is_not(visit):
+    page = visit("error_target?source=credit")
+    page.get_by_role("button", name="which is within reach").click()
+    assert "Promised at 95%" in settle(page).locator(".ind-details").inner_text()
