@@ -14,7 +14,7 @@ from .subject import Subject
 from .tables import Ambiguous, Choices, InputError, Table, open_table, read_as, read_scores
 from .target import FIELDS, Target, preset_costs
 from .views import checks, view_of
-from .views.view import View, present
+from .views.view import Frame, View, present
 from .words import Words, parse_number, percent, plain
 
 DONE, UNREACHABLE, BAD_INPUT = 0, 1, 2
@@ -115,8 +115,10 @@ def _objective(options: Namespace) -> str:
     if lead is None:
         raise InputError("Give a target: --delta, --gamma, --alpha (with --beta or --gamma) or --costs.")
     objective = leading[lead]
-    own = {"error": ("compare", "more_labels"), "cost": ("shares",) * (options.costs == "balanced")}.get(objective, ())
-    for name in sorted({*(name for names in FIELDS.values() for name in names), "shares", "compare", "more_labels"}):
+    if options.shares and options.costs != "balanced":
+        raise InputError("--shares goes with --costs balanced.")
+    own = ("compare", "more_labels") if objective == "error" else ()
+    for name in sorted({*(name for names in FIELDS.values() for name in names), "compare", "more_labels"}):
         if (
             getattr(options, name) is not None
             and getattr(options, name) is not False
@@ -156,6 +158,8 @@ def calibrate(options: Namespace) -> Result:
     for path in filter(None, (options.out, options.report)):
         if path.exists() and path.samefile(options.file):
             raise InputError(f"{path} is the input file. Write to another one.")
+    if options.out and options.report and options.out.resolve() == options.report.resolve():
+        raise InputError("--out and --report name the same file.")
     subject = _subject(options)
     assert subject.reading is not None
     target, words = _target(objective, options, subject), Words.of(subject.layout)
@@ -171,6 +175,14 @@ def calibrate(options: Namespace) -> Result:
             "rows_needed": error.rows_needed,
         }
         return Result(data | _sections(extras), [*_account(subject), *_text(extras)], UNREACHABLE, error.reason)
+    if objective == "cost" and subject.n_classes == 2 and not target.amount and subject.source.class_totals.all():
+        best = ic.best_threshold(subject.reading.sample, target.costs)
+        figures = {
+            "rule": best.rule.to_dict(),
+            "held_out_cost": best.held_out_cost,
+            "in_words": sentences.luckiest(words, best),
+        }
+        extras.insert(0, View(Frame(sentences.luckiest(words, best)), figures={"best_threshold": figures}))
     # The digest takes a pass over the file, so a rule file is made only when something needs it.
     if options.out or options.report or options.by:
         saved = RuleFile.of(subject, target, point)
@@ -251,7 +263,7 @@ def apply(options: Namespace) -> Result:
     saved = RuleFile.load(options.rule)
     _announce(options.file)
     counts = saved.apply(options.file, options.file.name, options.out, sheet=options.sheet, encoding=options.encoding)
-    summary = ", ".join(f"{count:,} {decision}" for decision, count in counts.items())
+    summary = ", ".join(f"{count:,} “{decision}”" for decision, count in counts.items())
     return Result({"rows": sum(counts.values()), "decisions": counts}, [f"Wrote {options.out}: {summary}."])
 
 

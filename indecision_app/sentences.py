@@ -71,6 +71,13 @@ def savings(words: Words, cost: float, never: float, always: float | None) -> st
     return f"That is {against(never, 'deciding all')}, and {against(always, 'reviewing all')}."
 
 
+def luckiest(words: Words, best: ic.BestThreshold) -> str:
+    found = "it flags nobody." if best.false_alarms == 0 and best.misses == 1 else rule_in_words(words, best.rule)
+    cost = best.held_out_cost
+    fair = "" if cost is None else f" Chosen that way, it costs {number(cost * words.volume)} on held-out rows."
+    return f"With no review, the threshold that did best on this file: {found}{fair}"
+
+
 def always_wins(words: Words, action: int) -> str:
     what = "review" if action == ic.ABSTAIN else f"deciding {words.name(action)}"
     return (

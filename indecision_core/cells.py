@@ -26,7 +26,14 @@ def is_discrete(law: Any) -> bool:
 def log_joint(laws: Sequence[Any], priors: Floats, x: Floats) -> Floats:
     """log(prior × density), shape (n, K)."""
     with np.errstate(all="ignore"):
-        return np.stack([law.logpmf(x) if is_discrete(law) else law.logpdf(x) for law in laws], -1) + np.log(priors)
+        return np.stack([_log_mass(law, x) if is_discrete(law) else law.logpdf(x) for law in laws], -1) + np.log(priors)
+
+
+def _log_mass(law: Any, x: Floats) -> Floats:
+    """With a fractional loc, x - loc misses its whole number by a rounding error, and scipy then gives no mass."""
+    shapes, named = law.args[: law.dist.numargs], dict(law.kwds)
+    k = x - named.pop("loc", sum(law.args[len(shapes) :]))
+    return law.dist.logpmf(np.where(np.abs(k - np.round(k)) < 1e-9, np.round(k), k), *shapes, **named)
 
 
 def normalise(logs: Floats) -> Floats:
@@ -135,7 +142,7 @@ class Cells:
         ends = np.r_[starts[1:], len(order)]
         first, last = levels[starts], levels[ends - 1]
         plateau = np.add.reduceat(mass * flat[order], starts) > (0 if self.discrete else PLATEAU_MASS)
-        widths = np.where(plateau, np.abs(first - last) / 2 + slack[starts], 0.0)
+        widths = np.where(plateau, np.abs(first - last) / 2 + slack[starts] / 2, 0.0)
         positions = np.r_[0, ends]
         return Ladder((first + last) / 2, running_sum(mass)[positions], running_sum(marks[order])[positions], widths)
 
@@ -148,15 +155,21 @@ class Cells:
             if near[[0, -1]].any():  # the best is out in a tail, not on a peak between two cells
                 break
             cells = cells.split(near, 256)
-        # An unbounded likelihood ratio may show itself only far beyond the last cell.
-        steps = np.ceil((cells.x[-1] - cells.x[0]) * np.geomspace(1e-2, 1e3, 40))
+        # An unbounded likelihood ratio may show itself only far beyond the last cell, or at the edge of a support.
         ends = np.array([law.support() for law in self.laws], dtype=np.float64)
-        x = np.r_[cells.x[0] - steps, cells.x[-1] + steps, ends[np.isfinite(ends)] if self.discrete else []]
+        finite, span = ends[np.isfinite(ends)], cells.x[-1] - cells.x[0]
+        far, close = np.ceil(span * np.geomspace(1e-2, 1e140, 200)), span * np.geomspace(1e-3, 1e-290, 100)
+        beside_ends = finite if self.discrete else np.add.outer(finite, np.r_[close, -close]).ravel()
+        x = np.r_[cells.x[0] - far, cells.x[-1] + far, beside_ends]
         logs = log_joint(self.laws, self.priors, x)
         inside = (x[:, None] >= ends[:, 0]) & (x[:, None] <= ends[:, 1])
-        underflowed = (inside & (np.isinf(logs) | (np.abs(logs + 730) < 30))).any(axis=1)
-        posteriors = np.r_[cells.posteriors[cells.mass > 0], normalise(logs[~underflowed])]
-        return float(np.nanmin(np.sort(posteriors, axis=1)[:, :-1].sum(axis=1)))
+        logs = np.sort(
+            logs[~(inside & (~np.isfinite(logs) | (np.abs(logs + 730) < 30))).any(axis=1)], axis=1
+        )  # underflow
+        with np.errstate(invalid="ignore"):
+            logs[:, -1] -= 1e-14 * np.abs(logs[:, -1])  # a lead that rounding could have made does not count
+        posteriors = np.r_[np.sort(cells.posteriors[cells.mass > 0], axis=1), normalise(logs)]
+        return float(np.nanmin(posteriors[:, :-1].sum(axis=1)))
 
     def decisions(self, rule: Rule) -> list[tuple[Ints, float]]:
         """The rule's decision in every cell under each draw of its lottery, with the chance of that draw."""
@@ -214,4 +227,4 @@ def _atoms(law: Any) -> Floats:
             raise ValueError(
                 f"a discrete law may spread over at most {MOST_ATOMS:,} values; {law.dist.name} does not fit"
             )
-    return np.arange(max(start, middle - spread), min(end, middle + spread) + 1, dtype=np.float64)
+    return np.arange(max(start, middle - spread), min(end, middle + spread) + 0.5, dtype=np.float64).round(10)

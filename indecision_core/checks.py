@@ -43,8 +43,8 @@ def check_option(name: str, value: object, options: tuple[str | None, ...]) -> N
 def as_floats(name: str, values: ArrayLike) -> Floats:
     try:
         return np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must be a regular array of numbers: {error}") from None
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{name} must be numbers, in rows of equal length") from None
 
 
 def check_range(name: str, values: NDArray[Any], low: float, high: float, allowed: str) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .checks import Floats, as_floats, check_range, check_rate
 from .cost_rule import CostRule
-from .error_target import Source
+from .error_target import Source, check_source
 from .ladder import Ladder
 from .mixture import Mixture, check_shares
 from .outcome import OperatingPoint, Outcome
@@ -235,7 +235,8 @@ def balanced_costs(shares: ArrayLike) -> Floats:
 
 def pose(source: Source, costs: ArrayLike, amounts: ArrayLike | None, method: str | None) -> tuple[Problem, Problem]:
     """The problem that the shipped rule solves, and the one on which its cost is fairly measured."""
-    problem, method = _problem(source, costs, amounts), method or ("isotonic" if source.direction else None)
+    problem = _problem(source, costs, amounts)
+    method = method or ("isotonic" if source.direction else None)
     if method is None:
         return problem, problem
     if isinstance(source, Mixture):
@@ -249,6 +250,7 @@ def pose(source: Source, costs: ArrayLike, amounts: ArrayLike | None, method: st
 
 
 def _problem(source: Source, costs: ArrayLike, amounts: ArrayLike | None) -> Problem:
+    check_source(source)
     matrix = _checked_costs("costs", costs, (source.n_classes, source.n_classes))
     if isinstance(source, Sample):
         source.require_labels()
@@ -272,6 +274,7 @@ def _review_prices(abstain_cost: ArrayLike | None, n_classes: int) -> Floats | N
 def _checked_costs(name: str, given: ArrayLike, *shapes: tuple[int, ...]) -> Floats:
     values = as_floats(name, given)
     if values.shape not in shapes:
-        raise ValueError(f"{name} must have shape {' or '.join(map(str, shapes))}, got {values.shape}")
+        wanted = " or ".join(" × ".join(map(str, shape)) + " numbers" if shape else "one number" for shape in shapes)
+        raise ValueError(f"{name} must be {wanted}, got shape {values.shape}")
     check_range(name, np.atleast_1d(values), -LARGEST_COST, LARGEST_COST, "numbers within ±1e15")
     return values

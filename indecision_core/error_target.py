@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .cells import Cells
-from .checks import Floats, Unreachable, check_option, check_rate, percent
+from .checks import Floats, Unreachable, check_option, check_range, check_rate, percent
 from .free_band import Cuts, Path
 from .guarantee import Trials
 from .ladder import Ladder
@@ -127,11 +127,18 @@ def projected_gamma(
 ) -> float | None:
     """An estimate of the guaranteed γ with `factor` times the rows, at the rates seen here; None if there is none."""
     free = _is_free(sample, band)
+    check_range("factor", np.array([factor]), 1, 1e15 / sample.total, "at least 1")
     position = _certified(sample, check_rate("delta", delta), check_rate("confidence", confidence), free, factor)
     return None if position is None else _certified_answer(sample, position, free)[1]
 
 
+def check_source(source: object) -> None:
+    if not isinstance(source, Source):
+        raise ValueError(f"source must be a Mixture or a Sample, got {type(source).__name__}")
+
+
 def _is_free(source: Source, band: str | None) -> bool:
+    check_source(source)
     check_option("band", band, (None, "symmetric", "free"))
     if band == "symmetric" and source.direction:
         raise ValueError("raw measurements have no centre to be symmetric about; leave band unset")
@@ -212,7 +219,9 @@ def _path(sample: Sample) -> Path:
 
 def _trials(sample: Sample, free: bool) -> Trials:
     sample.require_labels()
-    return sample.remember(("trials", free), lambda: Trials.of(_path(sample).ladder if free else sample.by_confidence))
+    if free:
+        return sample.remember("free trials", lambda: Trials.of(_path(sample).ladder, also=_path(sample).all_rows))
+    return sample.remember("trials", lambda: Trials.of(sample.by_confidence))
 
 
 def _certified(sample: Sample, delta: float, confidence: float, free: bool, factor: float = 1) -> int | None:

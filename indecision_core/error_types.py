@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import Floats, Unreachable, check_option, check_rate, percent
-from .error_target import Source
+from .checks import Floats, Unreachable, as_floats, check_option, check_range, check_rate, percent
+from .error_target import Source, check_source
 from .free_band import band_between
 from .guarantee import allowed_errors, rows_for
 from .ladder import Ladder
@@ -77,10 +77,19 @@ class Sides:
 
     def for_gamma(self, alpha: Any, gamma: Any) -> tuple[Any, Any]:
         decided = (1 - gamma) * self.low.mass
+        zeros, ones = self._deciding(alpha, decided)
+        if self.rates == "per_class" or self.low.divisible:
+            return zeros, ones
+        # Ties may force more decisions than asked for, and under the paper's rates those allow more false alarms.
+        more = self._deciding(alpha, self.decided(zeros, ones))
+        better = self.frontier(*more).type2 < self.frontier(zeros, ones).type2
+        return np.where(better, more[0], zeros), np.where(better, more[1], ones)
+
+    def _deciding(self, alpha: Any, decided: Any) -> tuple[Any, Any]:
         ones = np.minimum(self.furthest(self.high, alpha, decided), self.high.cover(decided))
         zeros = self.low.cover(decided - self.high.read(self.high.total, ones))
         zeros = np.where(ones >= self.high.cover(decided), 0, zeros)
-        return np.where(gamma == 0, self.low.size - ones, zeros), ones
+        return np.where(decided >= self.low.mass, self.low.size - ones, zeros), ones
 
     def for_beta(self, alpha: Any, beta: Any) -> tuple[Any, Any]:
         def positions(decided: Any) -> tuple[Any, Any]:
@@ -163,7 +172,10 @@ def frontier(
     """The rates of `neyman_pearson` for whole arrays of targets, for charts. A mixture's are good to about 1e-5."""
     each = _confidence_each(source, beta, gamma, rates, confidence)
     cases = source.cells if isinstance(source, Mixture) else source
-    targets = [None if rate is None else np.asarray(rate) for rate in (alpha, beta, gamma)]
+    given = {"alpha": alpha, "beta": beta, "gamma": gamma}
+    targets = [None if rates is None else as_floats(name, rates) for name, rates in given.items()]
+    for name, values in zip(given, targets, strict=True):
+        check_range(name, np.atleast_1d(0 if values is None else values), 0, 1, "from 0 to 1")
     return Sides.of(cases, rates, each).solve(*targets)
 
 
@@ -186,6 +198,7 @@ def exhaustion_gamma(
 
 def _confidence_each(source: Source, beta: Any, gamma: Any, rates: str, confidence: float | None) -> float | None:
     """Check the request. The two classes are independent, so for both to hold each needs the square root."""
+    check_source(source)
     check_option("rates", rates, ("per_class", "paper"))
     confidence = None if confidence is None else check_rate("confidence", confidence)
     if source.n_classes != 2:

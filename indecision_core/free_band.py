@@ -1,5 +1,6 @@
 """Two thresholds placed freely on one score (the paper's section 4.2), for data of two classes."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -110,10 +111,15 @@ def _count_bands(low: Ladder, lower: Floats, upper: Floats) -> Ladder:
 
 
 def _planning_rows(low: Ladder) -> tuple[Floats, Floats]:
-    """Distinct scores and their class counts (m, 2), drawn by rank with a fixed seed, so row order cannot matter."""
+    """Distinct scores and their class counts (m, 2), drawn by rank, so that row order cannot matter.
+
+    The seed is a digest of all the counts. With a constant one, every file of a given size would lose the same ranks,
+    and in a large tie those fix the labels: its remaining rows would always look better, or always worse.
+    """
     rows = int(low.mass)
     size = min(int(np.clip(PLANNING_SHARE * rows, *PLANNING_ROWS)), (rows + 1) // 2)
-    ranks = np.sort(np.random.default_rng(0).choice(rows, size, replace=False)).astype(np.float64)
+    seed = zlib.crc32(np.r_[low.total[low.marks(MOST_CUTS)], low.marked[low.marks(MOST_CUTS)]].astype("<f8").tobytes())
+    ranks = np.sort(np.random.default_rng(seed).choice(rows, size, replace=False)).astype(np.float64)
     steps = np.searchsorted(low.total, ranks, side="right") - 1
     positive = ranks - low.total[steps] < low.marked[steps + 1] - low.marked[steps]
     distinct, index = np.unique(steps, return_inverse=True)

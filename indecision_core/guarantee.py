@@ -40,10 +40,12 @@ def allowed_errors(trials: float, rate: ArrayLike, confidence: float) -> Any:
     >>> allowed_errors(100, [0.01, 0.05], 0.95).tolist()
     [-1.0, 1.0]
     """
-    guess = np.floor(np.nan_to_num(special.bdtrik(1 - confidence, trials, rate)))
-    nearby = np.maximum(guess - 1, 0)[..., None] + np.arange(3)  # the continuous inverse may be off by one
-    passes = binomial_cdf(nearby, trials, np.asarray(rate)[..., None]) <= 1 - confidence
-    return np.where(passes, nearby, -1).max(axis=-1)
+    passing, failing = np.full(np.shape(rate), -1.0), np.full(np.shape(rate), float(trials))
+    for _ in range(int(trials + 1).bit_length()):
+        middle = np.maximum(np.floor((passing + failing) / 2), 0)
+        passes = binomial_cdf(middle, trials, rate) <= 1 - confidence
+        passing, failing = np.where(passes, middle, passing), np.where(passes, failing, middle)
+    return passing
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,15 +59,21 @@ class Trials:
     first: Floats  # cases decided by its first rule
     last: Floats  # and by its last
     errors: Floats
+    also: "Trials | None" = None  # the same rules on more rows, which they must pass as well
 
     @classmethod
-    def of(cls, ladder: Ladder) -> "Trials":
+    def of(cls, ladder: Ladder, also: Ladder | None = None) -> "Trials":
         marks = ladder.marks(MOST_TESTS)
-        return cls(marks[1:], ladder.total[marks[:-1] + 1], ladder.total[marks[1:]], ladder.marked[marks[1:]])
+
+        def runs(rows: Ladder, other: "Trials | None") -> "Trials":
+            return cls(marks[1:], rows.total[marks[:-1] + 1], rows.total[marks[1:]], rows.marked[marks[1:]], other)
+
+        return runs(ladder, runs(also, None) if also else None)
 
     def scaled(self, factor: float) -> "Trials":
         """As if there were `factor` times the rows, with the same rates."""
-        return Trials(self.positions, self.first * factor, np.round(self.last * factor), self.errors * factor)
+        also = self.also and self.also.scaled(factor)
+        return Trials(self.positions, self.first * factor, np.round(self.last * factor), self.errors * factor, also)
 
     def p_values(self, delta: float) -> Floats:
         """Exact where it can matter: far below δ Chernoff's bound serves, and above δ a run just fails."""
@@ -73,7 +81,7 @@ class Trials:
         bound = np.exp(-self.first * (special.rel_entr(seen, delta) + special.rel_entr(1 - seen, 1 - delta)))
         close = (bound > 1e-9) & (seen < delta)
         bound[close] = binomial_cdf(self.errors[close], self.first[close], delta)
-        return bound
+        return bound if self.also is None else np.maximum(bound, self.also.p_values(delta))
 
     def certify(self, delta: float, confidence: float) -> int | None:
         """The ladder position of the laxest rule whose true risk is at most δ, or None if there is none."""

@@ -44,7 +44,7 @@ class Ladder:
     def reach(self, running: Floats, budget: Any) -> Any:
         """The furthest position at which `total` or `marked` is within each budget."""
         if not self.divisible:  # 0.29 * 100 must allow 29 rows
-            return np.searchsorted(running, np.multiply(budget, 1 + 1e-14), side="right") - 1
+            return np.searchsorted(running, np.multiply(budget, 1 + 5e-16), side="right") - 1
         step = np.minimum(np.searchsorted(running, budget, side="right") - 1, self.size - 1)
         rise = np.maximum(running[step + 1] - running[step], 1e-300)
         return np.where(budget >= running[-1], self.size, step + np.minimum(budget - running[step], rise) / rise)
@@ -53,7 +53,7 @@ class Ladder:
         """The first position that holds at least each mass."""
         if self.divisible:
             return self.reach(self.total, np.maximum(mass, 0))
-        return np.minimum(np.searchsorted(self.total, np.subtract(mass, 1e-14 * self.mass)), self.size)
+        return np.minimum(np.searchsorted(self.total, np.subtract(mass, 5e-16 * self.mass)), self.size)
 
     def threshold(self, position: float) -> tuple[float, Tie]:
         """The level of the last group taken, and what happens to cases at that level."""
@@ -66,7 +66,7 @@ class Ladder:
         """Positions from 0 to the end: all if there are at most `most`, else about that many, denser at the start."""
         if self.size <= most:
             return np.arange(self.size + 1)
-        masses = np.r_[np.linspace(0, self.mass, most // 2), np.geomspace(self.total[1], self.mass, most // 2)]
+        masses = np.r_[np.linspace(0, self.mass, most // 2), np.geomspace(self.total[1] or 1, self.mass, most // 2)]
         inner = np.searchsorted(self.total, masses, side="right") - 1
         return np.unique(np.r_[0, inner, self.size - 1, self.size])
 

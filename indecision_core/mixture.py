@@ -45,6 +45,8 @@ class Mixture:
         self.n_classes = len(self.laws)
         self.priors = check_shares("priors", np.full(len(laws), 1 / len(laws)) if priors is None else priors, len(laws))
         self.cells = Cells.cover(self.laws, self.priors)
+        if not abs(self.cells.mass.sum() - 1) < 1e-8:
+            raise ValueError(f"scipy's probabilities for these laws add up to {self.cells.mass.sum():.9g}, not 1")
         self._exact = True
         self._settled: tuple[Rule | None, Cells] = (None, self.cells)  # the last rule refined for, and its cells
 

@@ -115,5 +115,7 @@ def exact_interval(events: ArrayLike, trials: ArrayLike, confidence: float = 0.9
     """
     tail = (1 - check_rate("confidence", confidence)) / 2
     hits, misses = np.asarray(events, dtype=float), np.subtract(trials, events, dtype=float)
+    if not ((hits >= 0) & (misses >= 0)).all():
+        raise ValueError(f"events must be from 0 to trials, got {events!r} of {trials!r}")
     low = np.where(hits > 0, special.betaincinv(hits, misses + 1, tail), 0.0)
     return low[()], np.where(misses > 0, special.betainccinv(hits + 1, misses, tail), 1.0)[()]

@@ -88,7 +88,8 @@ def phase_need(c: ArrayLike, delta: ArrayLike) -> PhasePoint:
 
     def step(t: Floats, gap: Floats, goal: Floats) -> Floats:
         near, far = special.erfcx((t - gap) / np.sqrt(2)), special.erfcx((t + gap) / np.sqrt(2))
-        return (2 * gap * t + np.log(near / far) - goal) / (np.sqrt(2 / np.pi) * (1 / far - 1 / near))
+        slope = np.where(t > 1e4, 2 * gap, np.sqrt(2 / np.pi) * (1 / far - 1 / near))  # far out, the two terms cancel
+        return (2 * gap * t + np.log(near / far) - goal) / slope
 
     t = np.zeros(separation.shape)
     gap, goal = separation[needed], np.broadcast_to(log_odds, t.shape)[needed]

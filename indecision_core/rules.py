@@ -69,7 +69,8 @@ class Rule(ABC):
         values = np.where(missing, 0.0, values) if missing.any() else values
         if not self.takes_measurements:
             check_range("scores", values, 0, 1, "probabilities in [0, 1]")
-        draws = np.random.default_rng(seed).random(len(values)) if self.is_random else 0.5
+        # A stream of its own: scores simulated with the same seed must not be tied to the draws that decide them.
+        draws = np.random.default_rng(seed).spawn(1)[0].random(len(values)) if self.is_random else 0.5
         values = values[:, 1] if values.shape[1:] == (2,) else values
         decisions = self.apply(values, draws, None if amounts is None else as_floats("amounts", amounts))
         return np.where(missing.any(axis=1) if missing.ndim == 2 else missing, ABSTAIN, decisions).astype(np.intp)

@@ -11,6 +11,7 @@ from indecision_core.sample import sum_tolerance
 
 from ..tables import InputError, Layout
 from ..tables.columns import SLACK
+from ..tables.names import spellings
 from ..tables.scoring import TOP, as_probability
 from .languages import Cases, Numpy, SparkSql, Sql
 from .rule_file import RuleFile
@@ -82,10 +83,7 @@ class _Writer:
         return conditions
 
     def _predicts(self, k: int) -> str:
-        name = self.layout.classes[k].strip()
-        spellings = [name.lower(), name, *([f"{name}.0"] if name.lstrip("+-").isdigit() else [])]
-        spellings += {"true": ["1"], "false": ["0"]}.get(name.lower(), [])  # as engines without booleans hold them
-        return self.say.among(self.layout.predicted or "", dict.fromkeys(spellings))
+        return self.say.among(self.layout.predicted or "", spellings(self.layout.classes, k))
 
     def _single(self) -> str:
         """The one number that a binary rule, or a predicted class's confidence, is read from."""

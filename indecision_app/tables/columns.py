@@ -98,7 +98,7 @@ class Column:
     def classes(self) -> Levels:
         if self.levels is None:
             raise InputError(
-                f"{quoted(self.name)} has over {limits.MAX_CLASSES:,} distinct values: too many for classes."
+                f"{quoted(self.name)} has over {limits.MAX_CLASSES:,} distinct values: too many for classes or groups."
             )
         return self.levels
 

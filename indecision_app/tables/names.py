@@ -13,7 +13,7 @@ PROBABILITY = _set("p pr prob probs proba probability probabilities posterior ph
 CONFIDENCE = _set("confidence conf certainty")
 PERCENT = _set("% pct percent percentage")
 LOGIT = _set("logit logits logodds")
-PREDICTION = _set("pred preds predict predicted prediction predictions yhat ypred hat decision guess scored")
+PREDICTION = _set("pred preds predict predicted prediction predictions yhat ypred decision guess scored")
 SCORE = PROBABILITY | CONFIDENCE | LOGIT | PREDICTION | _set("score scores risk fitted output distribution")
 SURELY_TRUTH = _set("truth true actual actuals target obs observed gold outcome reference groundtruth gt ytrue")
 MAYBE_TRUTH = _set("label labels class classes response")
@@ -39,7 +39,7 @@ def key(name: str) -> str:
 def words(name: str) -> list[str]:
     """The words of `predictedLabel`, `p_1` or `P (Class=yes)`, in lower case."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).casefold()
-    return re.findall(r"[^\W\d_]+|(?:(?<![^\W_])-)?\d+|%", re.sub(r"log[\W_]odds", "logodds", spaced))
+    return re.findall(r"[^\W\d_]+|(?:(?<![^\W_])-)?\d+|%", re.sub(r"(log(?=.odds)|\by(?=.hat))[\W_]", r"\1", spaced))
 
 
 def says(name: str, vocabulary: frozenset[str]) -> bool:
@@ -78,6 +78,13 @@ def class_indices(names: Iterable[str], classes: Sequence[str]) -> list[int]:
     if sorted(digits) == ["0", "1"]:
         places = {word: digits.index(digit) for word, digit in _AS_DIGIT.items()}
     return [places.get(key(name), -1) for name in names]
+
+
+def spellings(classes: Sequence[str], place: int) -> list[str]:
+    """The lower-case ways in which a file or a database may write one of the classes."""
+    name = classes[place].strip()
+    candidates = dict.fromkeys([name.lower(), name, f"{name}.0", *_AS_DIGIT, "0.0", "1.0"])
+    return [word for word, found in zip(candidates, class_indices(candidates, classes), strict=True) if found == place]
 
 
 def usual_positive(pair: Sequence[str]) -> str | None:

@@ -25,6 +25,8 @@ def open_table(source: Path | bytes, name: str, *, sheet: str | None = None, enc
         book = Workbook(source)
         sheet, found = _pick_sheet(book, sheet, lambda sheet: _promise(Table(sheet, b"", name)))
         return Table(found, source, name, sheet, book.sheets)
+    if sheet is not None:
+        raise InputError(f"{quoted(name)} is not a workbook, so it has no sheet {quoted(sheet)}.")
     if magic == _PARQUET:
         return Table(parquet_source(source, whole=True), source, name)
     if magic.startswith(GZIP):

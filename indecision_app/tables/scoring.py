@@ -138,14 +138,18 @@ class ScaleWatch:
 
     def add(self, columns: Columns) -> None:
         column = columns[self._layout.score[0]]
-        if self._layout.scale in TOP and "%" not in "".join(column.texts(0, 20)):
+        if self._layout.scale != "measurement" and "%" not in "".join(column.texts(0, 20)):
             self._seen += len(column.finite)
-            self._outside += round(len(column.finite) * (1 - column.share_within(TOP[self._layout.scale])))
+            self._outside += round(len(column.finite) * (1 - column.share_within(TOP.get(self._layout.scale, 1))))
             self._largest = max(self._largest, column.finite.max(initial=0))
 
     def check(self) -> None:
         name, scale = quoted(self._layout.score[0]), self._layout.scale
-        if self._seen >= 10 and self._outside > self._seen / 2:
+        if scale == "logit" and self._seen >= 20 and not self._outside and len(self._layout.score) == 1:
+            raise InputError(
+                f"The rule reads {name} as a logit, but every value here is in 0 to 1, like a probability."
+            )
+        if self._seen >= 10 and scale in TOP and self._outside > self._seen / 2:
             raise InputError(f"The rule reads {name} as a {scale}, but most values here are outside 0 to {TOP[scale]}.")
         if self._seen >= 20 and scale == "percent" and 0.5 < self._largest <= 1:
             raise InputError(

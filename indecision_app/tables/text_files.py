@@ -9,7 +9,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
@@ -35,6 +35,7 @@ class Dialect:
     separator: str = ","
     spaced: bool = False  # spaces follow the separator, which Arrow cannot skip
     newline: str = "\n"
+    headings: tuple[range, ...] = ()  # where each stands on its line, if columns are lined up with spaces
 
     def rows(self, lines: Iterator[str] | list[str]) -> Any:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.spaced)
@@ -60,6 +61,10 @@ def text_source(file: Path | bytes, encoding: str | None) -> TextSource:
     header = find_header([[] if row and re.match(r"sep=.?$|#\s", row[0]) else row for row, _ in head])
     n_above = head[header.start - 1][1] if header.start else 0
     above = "".join(lines[:n_above])
+    if dialect.separator == " " and header.present:
+        dialect = replace(
+            dialect, headings=tuple(range(*word.span()) for word in re.finditer(r"\S+", lines[n_above - 1]))
+        )
     batches = partial(_batches, file, dialect, len(header.headings), len(above.encode()), n_above + 1)
     return TextSource(
         header.headings, lambda: marked(batches()), header.notices, dialect=dialect, header=header, above=above
@@ -217,6 +222,11 @@ def _irregular_batch(block: bytes, dialect: Dialect, width: int, line: int) -> t
     except csv.Error as error:
         raise _endless_cell(line + starts[-1]) from error
     del rows[-1], starts[-1]
+    if len(dialect.headings) == width:
+        rows = [
+            row if len(row) >= width else _lined_up(lines[at], dialect) or row
+            for row, at in zip(rows, starts, strict=False)
+        ]
     widths = list(map(len, rows))
     too_wide = {i: f"{n} cells, not {width}" for i, n in enumerate(widths) if n > width and any(rows[i][width:])}
     rows = [row if len(row) == width else _resized(row, width, dialect.separator) for row in rows]
@@ -228,6 +238,17 @@ def _irregular_batch(block: bytes, dialect: Dialect, width: int, line: int) -> t
 
     batch = Batch(text_cells(rows, width), line + np.array(starts[:-1], int), original, set_aside=too_wide)
     return batch, "".join(lines[starts[-1] :]).encode(), line + starts[-1]
+
+
+def _lined_up(line: str, dialect: Dialect) -> list[str] | None:
+    """Among spaces an empty cell leaves no trace, so each word goes to the one heading that it stands under."""
+    cells = [""] * len(dialect.headings)
+    for word in re.finditer(r"\S+", line):
+        under = [j for j, span in enumerate(dialect.headings) if span.start < word.end() and word.start() < span.stop]
+        if len(under) != 1 or cells[under[0]]:
+            return None
+        cells[under[0]] = word[0]
+    return cells
 
 
 def _resized(row: list[str], width: int, separator: str) -> list[str]:

@@ -116,17 +116,16 @@ class _Scene:
             best = ic.best_threshold(sample, self.target.costs)
             chart.marks.append(point_mark(best.false_alarms, best.misses, "diamond"))
             chart.key("best on this file", "diamond")
-            nobody = best.false_alarms == 0 and best.misses == 1
-            theory, found = (sentences.rule_in_words(words, rule) for rule in (self.never.rule, best.rule))
-            fair = (
-                ""
-                if best.held_out_cost is None
-                else f" Chosen that way, it costs {number(best.held_out_cost * words.volume)} on held-out rows."
+            theory, cost = (
+                sentences.rule_in_words(words, self.never.rule),
+                number(self.never.expected_cost * words.volume),
             )
             self.notes += [
-                f"With no review, theory says: {theory} That costs {number(self.never.expected_cost * words.volume)}.",
-                f"The threshold that did best on this file: {'it flags nobody.' if nobody else found}{fair} "
-                "A gap between the two is chance, or scores that are not calibrated.",
+                f"With no review, theory says: {theory} That costs {cost}.",
+                (
+                    f"{sentences.luckiest(words, best)} A gap between the two is "
+                    f"chance, or scores that are not calibrated."
+                ),
             ]
         return chart
 

@@ -122,3 +122,35 @@ def test_a_count_column_is_the_rows_behind_it(run, scored, tmp_path):
     rows.value_counts().reset_index().to_csv(tmp_path / "grouped.csv", index=False)
     one, other = (run("calibrate", tmp_path / name, "--delta=0.1")[1] for name in ("rows.csv", "grouped.csv"))
     assert one["rule"] == other["rule"] and np.isclose(one["gamma"], other["gamma"])
+
+
+def test_columns_lined_up_with_spaces_may_have_empty_cells(run, tmp_path):
+    rows = [
+        ("1:no", "1:no", "", 0.9),
+        ("2:yes", "2:yes", "", 0.8),
+        ("1:no", "2:yes", "+", 0.6),
+        ("2:yes", "2:yes", "", 0.55),
+    ]
+    lines = [
+        f"{i + 1:>9}{truth:>11}{said:>11}{mark:>4}{sure:>8.3f}" for i, (truth, said, mark, sure) in enumerate(rows)
+    ]
+    header = "=== Predictions on test data ===\n\n    inst#     actual  predicted error prediction\n"
+    (tmp_path / "weka.txt").write_text(header + "\n".join(lines))
+    found = run("inspect", tmp_path / "weka.txt")[1]
+    assert (found["rows"], found["auc"], found["accuracy"]) == (4, 0.75, 0.75)
+
+
+def test_leverage_is_not_taken_for_a_prediction(run, tmp_path):
+    (tmp_path / "broom.csv").write_text("y,.fitted,.hat\n0,-3.1,0.06\n1,2.4,0.02\n1,-0.2,0.05\n0,0.3,0.01\n")
+    assert ".fitted" in run("inspect", tmp_path / "broom.csv")[1]["candidates"]
+
+
+def test_flagging_nobody_is_said_in_words(run, tmp_path):
+    (tmp_path / "f.csv").write_text("y,p\n0,1\n1,1\n0,1\n0,.2\n")
+    assert "flags nobody" in run("calibrate", tmp_path / "f.csv", "--costs=0,1;1,0")[1]["best_threshold"]["in_words"]
+
+
+def test_probabilities_are_refused_by_a_rule_for_logits(run, scored, tmp_path):
+    run("calibrate", path := scored(), "--scale=logit", "--gamma=0.2", "--out", tmp_path / "rule.json")
+    code, _, said = run("apply", tmp_path / "rule.json", path, "--out", tmp_path / "out.csv")
+    assert code == 2 and "like a probability" in said and not (tmp_path / "out.csv").exists()

@@ -136,3 +136,18 @@ def test_weak_scores_say_what_can_be_promised():
 def test_exact_interval_is_scipys():
     for events in (0, 3, 20):
         assert ic.exact_interval(events, 20) == pytest.approx(tuple(stats.binomtest(events, 20).proportion_ci()))
+
+
+@pytest.mark.parametrize(("n", "delta"), [(450, 0.05), (500, 0.05), (500, 0.1), (1000, 0.02)])
+@pytest.mark.parametrize("band", ["symmetric", "free"])
+def test_the_exact_chance_of_a_miss_in_one_large_tie(n, delta, band):
+    """Planning rows are drawn by rank, and within a tie rank must not decide which labels are left to test."""
+    errors = np.arange(1, round(n * delta) + 10)
+    promised = [
+        ic.projected_gamma(ic.Sample([0.03] * 2, [1, 0], counts=[e, n - e]), delta, 1, band=band) for e in errors
+    ]
+    assert 0 < stats.binom.pmf(errors, n, 1.001 * delta) @ [gamma is not None for gamma in promised] <= 0.05
+
+
+def test_counts_from_a_very_large_warehouse():
+    assert ic.neyman_pearson(perfect(4 * 10**14), 0.05, 0.05).gamma == 0

@@ -28,7 +28,7 @@ def test_rules_do_in_simulation_what_they_claim(name):
     assert capped.risk == pytest.approx(ic.for_abstention(mixture, 0.21).risk, abs=1e-7)
     halfway = ic.for_error(mixture, (by_gamma.risk + ic.for_abstention(mixture, 0).risk) / 2)
     for point in (by_gamma, capped, halfway):
-        decisions = ic.Rule.from_dict(point.rule.to_dict()).decide(posteriors, seed=2)
+        decisions = ic.Rule.from_dict(point.rule.to_dict()).decide(posteriors, seed=1)
         decided = decisions != ic.ABSTAIN
         assert 1 - decided.mean() == pytest.approx(point.gamma, abs=0.005)
         assert (decisions != truth)[decided].mean() == pytest.approx(point.risk, abs=0.005)
@@ -59,6 +59,10 @@ def test_two_gaussians_against_their_closed_form(seed):
         ([stats.poisson(2), stats.poisson(2.1)], 0),
         ([stats.laplace(0), stats.laplace(0.7)], special.expit(-0.7)),
         ([stats.logistic(0), stats.logistic(1.5)], special.expit(-1.5)),
+        ([stats.lognorm(1), stats.lognorm(1, scale=1.2)], 0),
+        ([stats.gamma(2), stats.gamma(2.1)], 0),
+        ([stats.t(3), stats.t(3.5)], 0),
+        ([stats.t(3), stats.t(3, scale=2)], 1 / 9),
         ([stats.norm(0), stats.norm(0)], 0.5),
         ([stats.uniform(0, 1), stats.uniform(2, 1)], 0),
     ],
@@ -100,3 +104,13 @@ def test_area_under_the_curve_against_quadrature():
 def test_bad_mixtures_name_the_cause(laws, priors, cause):
     with pytest.raises(ValueError, match=cause):
         ic.Mixture(laws, priors)
+
+
+def test_shifting_discrete_laws_changes_no_rate():
+    plain, shifted = (ic.Mixture([stats.poisson(3, loc), stats.binom(n=20, p=0.4, loc=loc)]) for loc in (0, 0.1))
+    assert ic.for_error(shifted, 0.05).gamma == pytest.approx(ic.for_error(plain, 0.05).gamma, abs=1e-12)
+
+
+def test_saturated_posteriors_still_give_the_rates_asked_for():
+    point = ic.for_abstention(ic.Mixture([stats.lognorm(2), stats.lognorm(0.5, scale=5)]), 0.95)
+    assert point.outcome.gamma == pytest.approx(0.95, abs=1e-7)

@@ -189,3 +189,8 @@ def test_later_edits_to_the_array_do_not_reach_the_sample():
 def test_bad_input_names_the_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_decisions_forced_by_ties_count_towards_the_papers_budget():
+    sample = ic.Sample([0.1, 0.6, 0.6, 0.9], [0, 0, 1, 1])
+    assert ic.neyman_pearson(sample, 0.25, gamma=0.1, rates="paper", confidence=None).type2 == 0
