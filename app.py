@@ -34,7 +34,7 @@ def main() -> None:
     if page.url_path not in WITHOUT_SOURCE:
         sidebar(page.url_path)
     shell.notices(page.url_path)
-    state.write_link(page.url_path)
+    state.write_link()
     page.run()
 
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import time
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -21,33 +22,51 @@ SECONDS = int(os.environ.get("CROWD_SECONDS", "300"))
 PAGES = [("error_target", ""), ("error_target", "source=adult"), ("error_types", ""), ("costs", ""), ("", "")]
 
 
-async def _rerun(socket: ClientConnection, page: str, query: str, board: str = "", value: float = 0) -> tuple[str, int]:
-    """The board's id, and how many errors were shown."""
-    message, errors = BackMsg(), 0
-    message.rerun_script.page_name, message.rerun_script.query_string = page, query
-    if board:
-        choice = {"choice": {"value": f"{value:.2f}", "serial": time.time_ns() // 10**6}}
-        message.rerun_script.widget_states.widgets.add(id=board, json_value=json.dumps(choice))
-    await socket.send(message.SerializeToString())
-    moved = not board
-    while not (reply := ForwardMsg.FromString(await socket.recv())).HasField("script_finished"):
-        element = reply.delta.new_element
-        errors += element.HasField("exception")
-        if element.HasField("bidi_component"):
-            board = element.bidi_component.id
-            moved = moved or f'\\"value\\":{round(value, 2)},' in element.bidi_component.json
-    return board, errors + (not moved)
+@dataclass
+class Tab:
+    """What a browser remembers between reruns."""
+
+    socket: ClientConnection
+    page: str
+    query: str
+    board: str = ""
+    fragment: str = ""
+    held: set[str] = field(default_factory=set)
+
+    async def rerun(self, value: float | None = None) -> bool:
+        """Whether the answer to `value` came back, with no error."""
+        message = BackMsg()
+        request = message.rerun_script
+        request.page_name, request.query_string, request.fragment_id = self.page, self.query, self.fragment
+        request.cached_message_hashes.extend(self.held)
+        if value is not None:
+            choice = {"choice": {"value": str(value), "serial": time.time_ns() // 10**6}}
+            request.widget_states.widgets.add(id=self.board, json_value=json.dumps(choice))
+        await self.socket.send(message.SerializeToString())
+        answered, failed = False, False
+        while not (reply := ForwardMsg.FromString(await self.socket.recv())).HasField("script_finished"):
+            element = reply.delta.new_element
+            failed |= element.HasField("exception")
+            if reply.HasField("page_info_changed"):
+                self.query = reply.page_info_changed.query_string
+            if element.bidi_component.id.endswith("board"):
+                self.board, self.fragment = element.bidi_component.id, reply.delta.fragment_id
+                answered = f'\\"value\\":{value},' in element.bidi_component.json
+            elif reply.metadata.cacheable:
+                self.held.add(reply.hash)
+        return answered and not failed
 
 
 async def _visitor(url: str, number: int, seconds: float, laps: list[float], errors: list[int]) -> None:
     (page, query), random = PAGES[number % len(PAGES)], np.random.default_rng(number)
     await asyncio.sleep(random.uniform(0, PAUSE))
     async with connect(f"ws{url[4:]}/_stcore/stream", subprotocols=["streamlit"], max_size=None, proxy=None) as socket:
-        board, _ = await _rerun(socket, page, query)
+        tab = Tab(socket, page, query)
+        await tab.rerun()
         end = time.monotonic() + seconds
         while time.monotonic() < end:
             start = time.perf_counter()
-            errors.append((await _rerun(socket, page, query, board, round(random.uniform(2, 15), 2)))[1])
+            errors.append(not await tab.rerun(round(random.uniform(2, 15), 2)))
             laps.append(time.perf_counter() - start)
             await asyncio.sleep(max(PAUSE * random.uniform(0.75, 1.25) - laps[-1], 0))
 

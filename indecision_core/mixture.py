@@ -14,7 +14,7 @@ from .outcome import Outcome
 from .rules import Rule
 
 T = TypeVar("T", bound=tuple[Any, ...])
-MOST_ROUNDS, PARTS, MOST_SPLITS = 40, 32, 64
+MOST_ROUNDS, PARTS, MOST_SPLITS = 40, 128, 32
 
 
 @dataclass(frozen=True)

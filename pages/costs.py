@@ -12,7 +12,7 @@ with row:
 with st.container():
     cost_editor.matrix_editor(subject)
 
-shell.answer(subject)
+shell.answer()
 
 text.method(r"""
 For each case take the action $a$ with the least expected cost; review is one more action:

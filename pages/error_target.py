@@ -15,7 +15,7 @@ with row:
             if subject.n_classes == 2 and not subject.source.direction:
                 state.setting(st.toggle, "Place the two thresholds freely", "free")
 
-shell.answer(subject)
+shell.answer()
 
 text.method(r"""
 Decide the most probable class, and abstain where its probability is below $\tau$. Then

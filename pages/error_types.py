@@ -29,7 +29,7 @@ def choose_limits(alpha: float, beta: float) -> None:
     )
 
 
-shell.answer(subject, on_pick=choose_limits)
+shell.answer(on_pick=choose_limits)
 
 text.method(r"""
 This is the Neyman–Pearson test with abstention. Decide positive above an upper threshold and negative below a lower

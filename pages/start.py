@@ -3,10 +3,17 @@ import streamlit as st
 from indecision_app.views.start import start_view
 from indecision_app.widgets import board, state, text
 
-now = state.scenario()
-
 st.title("A model that may say “I don't know” makes fewer mistakes", anchor=False)
-board.board(start_view(now.start, now.figure_words()))
+
+
+@st.fragment
+def figure() -> None:
+    now = state.scenario()
+    state.write_link()
+    board.board(start_view(now.start, now.figure_words()))
+
+
+figure()
 
 DOORS = [
     ("pages/learn.py", "Learn", ":material/school:", "Eight short examples that each make one point."),

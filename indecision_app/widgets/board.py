@@ -50,6 +50,7 @@ def board(view: View, key: str = "board", on_pick: Callable[[float, float], obje
         try:
             if "pick" in choice and on_pick:
                 on_pick(*map(float, choice["pick"]))
+                st.session_state.picked = True
             elif setting:
                 state.change(**{setting: parse_number(str(choice["value"]), in_percent=in_percent)})
         except ValueError as error:

@@ -71,9 +71,13 @@ def promise_options(subject: Subject) -> None:
     state.percent_setting("Confidence (%)", "confidence", disabled=not state.scenario().promise)
 
 
-def answer(subject: Subject, on_pick: Callable[[float, float], object] | None = None) -> None:
-    """The current target's view, and the way on from it."""
-    now = state.scenario()
+@st.fragment
+def answer(on_pick: Callable[[float, float], object] | None = None) -> None:
+    """The current target's view, and the way on from it. Moving the slider reruns only this."""
+    now, subject = state.scenario(), needed_subject()
+    if st.session_state.pop("picked", False):  # a click on a chart may have set a widget outside the fragment
+        st.rerun()
+    state.write_link()
     try:
         target = now.target(subject)
         with st.spinner("Working through the rows…"):

@@ -17,7 +17,12 @@ def scenario() -> Scenario:
 
 def read_link(page: str) -> None:
     """Take the scenario from the address on arrival, and when Back or Forward has changed it."""
-    query, (last_page, last) = st.query_params.to_dict(), st.session_state.get("linked", (page, None))
+    query, last, last_page = (
+        st.query_params.to_dict(),
+        st.session_state.get("linked"),
+        st.session_state.get("page", page),
+    )
+    st.session_state.update(page=page, picked=False)
     untouched = last is None or last == scenario()
     navigated = page != last_page and not query  # the menu clears the address
     if untouched and not navigated and (last is None or query != last.to_query()):
@@ -39,8 +44,8 @@ def complain(message: str) -> None:
     st.session_state.setdefault("complaints", []).append(message)
 
 
-def write_link(page: str) -> None:
-    st.session_state.linked = page, scenario()
+def write_link() -> None:
+    st.session_state.linked = scenario()
     if (query := scenario().to_query()) != st.query_params.to_dict():
         st.query_params.from_dict(query)
 

@@ -150,3 +150,13 @@ def test_an_unreachable_target_offers_one_that_is_not(visit):
     page = visit("error_target?source=credit")
     page.get_by_role("button", name="which is within reach").click()
     assert "Promised at 95%" in settle(page).locator(".ind-details").inner_text()
+
+
+def test_a_click_on_the_map_sets_both_limits(visit):
+    plot = (page := visit("error_types")).locator("[data-chart=map] .nsewdrag")
+    box = plot.bounding_box()
+    plot.click(position={"x": 0.4 * box["width"], "y": 0.4 * box["height"]}, force=True)
+    assert [float(query(settle(page))[name]) for name in ("alpha", "beta")] == pytest.approx([0.1, 0.15], abs=0.005)
+    assert float(page.get_by_role("spinbutton", name="Limit misses").input_value()) / 100 == pytest.approx(
+        float(query(page)["beta"])
+    )
