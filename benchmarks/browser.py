@@ -145,7 +145,7 @@ def _controls(page: Page, sent: list[int]) -> dict[str, tuple[float, float]]:
 
 def run_rows(folder: Path) -> None:
     results, loading = [], []
-    serving = driving.serving((*driving.STREAMLIT, "app.py"), "--server.disconnectedSessionTTL=5")
+    serving = driving.serving((*driving.STREAMLIT, "app.py"), "--server.disconnectedSessionTTL=20")
     with serving as (url, server), driving.chromium() as browser:
         memory, sizes = psutil.Process(server.pid).memory_info, []
         for rows in (10**3, 10**7):

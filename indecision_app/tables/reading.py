@@ -47,10 +47,6 @@ class Reading:
         parts += [f"{self.skipped_count:,} left out"] if self.skipped_count else []
         return "; ".join(parts)
 
-    @cached_property
-    def numeric_columns(self) -> tuple[str, ...]:
-        return tuple(name for name, column in self.table.probe.items() if column.is_numeric)
-
     @property
     def spare_numbers(self) -> tuple[str, ...]:
         """Numeric columns with no role yet: amounts, or other models' scores."""

@@ -6,8 +6,7 @@ import gc
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
-from weakref import WeakValueDictionary
+from dataclasses import dataclass
 
 import pyarrow as pa
 import streamlit as st
@@ -27,37 +26,27 @@ class Locker:
     pending: tuple[Upload, ValueError] | None = None  # could not be read as it stands, and why
     second: Upload | None = None
     rule: RuleFile | None = None
-    last_seen: float = field(default_factory=time.monotonic)
-
-    def empty(self) -> None:
-        self.subject = self.upload = self.pending = self.second = self.rule = None
 
 
-_LOCKERS: WeakValueDictionary[str, Locker] = WeakValueDictionary()
+_LAST_SEEN: dict[str, float] = {}
 
 
 def locker() -> Locker:
-    if "locker" not in st.session_state:
-        st.session_state.locker = Locker()
     if context := get_script_run_ctx():
-        _LOCKERS[context.session_id] = st.session_state.locker
-    return st.session_state.locker
+        _LAST_SEEN[context.session_id] = time.monotonic()
+    return st.session_state.setdefault("locker", Locker())
 
 
-def _sweep() -> None:
-    """Streamlit expires a closed session only when another opens or closes, which on a quiet server is never."""
-    now, runtime, emptied = time.monotonic(), st.runtime.get_instance(), False
-    for session, held in list(_LOCKERS.items()):
+def _sweep(grace: float) -> None:
+    """Streamlit drops an expired session only when another one closes, which on a quiet server is never."""
+    now, runtime = time.monotonic(), st.runtime.get_instance()
+    for session, seen in list(_LAST_SEEN.items()):
         if runtime.is_active_session(session):
-            held.last_seen = now
-        elif now - held.last_seen > st.get_option("server.disconnectedSessionTTL"):
-            held.empty()
-            runtime.media_file_mgr.clear_session_refs(session)  # downloads made from the upload
-            runtime.uploaded_file_mgr.remove_session_files(session)
-            emptied = _LOCKERS.pop(session, None) is not None
-    if emptied:
-        runtime.media_file_mgr.remove_orphaned_files()
-    gc.collect()  # Python counts objects, not bytes, so it is in no hurry to free a replaced upload
+            _LAST_SEEN[session] = now
+        elif now - seen > grace:
+            runtime.close_session(session)
+            del _LAST_SEEN[session]
+    gc.collect()  # Python counts objects, not bytes, so it is in no hurry to free an upload
     pa.default_memory_pool().release_unused()
     with suppress(OSError, AttributeError):  # only glibc has this, and only glibc hoards freed memory
         ctypes.CDLL("libc.so.6").malloc_trim(0)
@@ -65,10 +54,13 @@ def _sweep() -> None:
 
 @asynccontextmanager
 async def sweeping(_: object) -> AsyncIterator[None]:
+    # A session can be closed only until it expires, so that is done at half time.
+    grace = max(st.get_option("server.disconnectedSessionTTL"), 1) / 2
+
     async def keep_sweeping() -> None:
         while True:
-            await asyncio.sleep(SWEEP_SECONDS)
-            _sweep()
+            await asyncio.sleep(min(grace / 3, SWEEP_SECONDS))
+            _sweep(grace)
 
     gc.freeze()  # the libraries loaded so far stay for good, so a collection need not walk them
     task = asyncio.create_task(keep_sweeping())

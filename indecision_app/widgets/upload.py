@@ -17,10 +17,10 @@ from .locker import locker
 NONE = "(none)"
 
 
-def uploader(label: str, key: str, receive: Callable[[Upload], object], **options: Any) -> None:
+def uploader(label: str, key: str, receive: Callable[[Upload], object]) -> None:
     """The widget is emptied after each file, since Streamlit would copy a filled one on every rerun."""
     turn = st.session_state.get(f"{key}_turn", 0)
-    if file := st.file_uploader(label, key=f"{key}_{turn}", **options):
+    if file := st.file_uploader(label, key=f"{key}_{turn}"):
         st.session_state[f"{key}_turn"] = turn + 1
         with st.spinner("Reading the file…", show_time=True):
             try:

@@ -132,13 +132,13 @@ def test_signing_off(visit, tmp_path):
     assert "made on first.csv" in main_text(other) and "CASE" in main_text(other)
 
 
-def test_an_upload_is_dropped_after_its_visitor_leaves(visit, tmp_path):
+@pytest.mark.parametrize("last_page", ["Two errors", "Sign off"])
+def test_an_upload_is_dropped_after_its_visitor_leaves(visit, tmp_path, last_page):
     probe = tmp_path / "probe.py"
     probe.write_text(
         "import gc, streamlit as st, app as real\n"
         "from indecision_app.tables import Table\n"
         "from indecision_app.widgets import locker, shell\n"
-        "locker.SWEEP_SECONDS = 0.3\n"
         "def main():\n"
         "    if 'count' in st.query_params:\n"
         "        st.expander(f'tables: {sum(isinstance(o, Table) for o in gc.get_objects())}')\n"
@@ -148,10 +148,10 @@ def test_an_upload_is_dropped_after_its_visitor_leaves(visit, tmp_path):
     )
     (tmp_path / "pages").symlink_to(driving.ROOT / "pages")
     write_scores(tmp_path / "scores.csv")
-    with driving.serving((*driving.STREAMLIT, str(probe)), "--server.disconnectedSessionTTL=2") as (url, _):
+    with driving.serving((*driving.STREAMLIT, str(probe)), "--server.disconnectedSessionTTL=6") as (url, _):
         page = visit(f"{url}/your_data")
         upload(page, tmp_path / "scores.csv")
-        go(page, "Sign off")
+        go(page, last_page)
         watcher = visit(f"{url}/?count=1")
         assert "tables: 1" in main_text(watcher)
         page.goto("about:blank")

@@ -84,7 +84,7 @@ def use(data, choices, out):
         assert len(reading.sample.scores) + reading.skipped_count == table.n_rows
         assert reading.summary
         assert all(len(reading.groups(name)[1]) == len(reading.sample.scores) for name in reading.group_columns)
-        assert set(reading.rival_columns) <= set(reading.numeric_columns)
+        assert set(reading.rival_columns) <= set(reading.spare_numbers)
         totals = write_decisions(data, "x.csv", reading.layout, lambda p, _: np.zeros(len(p), int), out)
         assert sum(totals.values()) == table.n_rows
         assert np.array_equal(read_as(table, reading.layout).sample.scores, reading.sample.scores)

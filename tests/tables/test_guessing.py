@@ -249,7 +249,7 @@ def test_summary_groups_and_rivals(read):
     assert (groups, codes.tolist()) == (("(empty)", "b"), [1, 0, 1])
     assert "site" in reading.group_columns
     assert reading.rival_columns == ("p_old",)
-    assert reading.numeric_columns == ("target", "p", "p_old", "q")
+    assert reading.spare_numbers == ("p_old", "q")
 
 
 def test_a_second_file_under_a_stored_layout():
