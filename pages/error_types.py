@@ -22,14 +22,7 @@ with row:
         if now.rates == "per_class":
             shell.promise_options(subject)
 
-
-def choose_limits(alpha: float, beta: float) -> None:
-    state.change(
-        alpha=min(max(round(alpha, 3), 0.001), 0.999), beta=min(max(round(beta, 3), 0.001), 0.999), second="beta"
-    )
-
-
-shell.answer(on_pick=choose_limits)
+shell.answer(on_pick=shell.choose_limits)
 
 text.method(r"""
 This is the Neyman–Pearson test with abstention. Decide positive above an upper threshold and negative below a lower

@@ -5,7 +5,7 @@ import streamlit as st
 
 from indecision_app.figures import phase
 from indecision_app.views.theory import phase_view
-from indecision_app.widgets import board, state, text
+from indecision_app.widgets import board, shell, state, text
 from indecision_app.words import Words
 
 now = state.scenario()
@@ -18,7 +18,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 
 def pick_cell(c: float, m: float) -> None:
-    state.change(c=min(max(round(c, 3), 0.001), 1), m=min(max(round(m, 3), 0.001), 1))
+    state.change(c=shell.on_grid(c, 1), m=shell.on_grid(m, 1))
 
 
 def whole_grid() -> bytes:

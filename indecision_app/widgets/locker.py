@@ -26,26 +26,35 @@ class Locker:
     pending: tuple[Upload, ValueError] | None = None  # could not be read as it stands, and why
     second: Upload | None = None
     rule: RuleFile | None = None
+    last_seen: float = 0
+
+    def empty(self) -> None:
+        self.subject = self.upload = self.pending = self.second = self.rule = None
 
 
-_LAST_SEEN: dict[str, float] = {}
+_LOCKERS: dict[str, Locker] = {}
 
 
 def locker() -> Locker:
+    held = st.session_state.setdefault("locker", Locker())
     if context := get_script_run_ctx():
-        _LAST_SEEN[context.session_id] = time.monotonic()
-    return st.session_state.setdefault("locker", Locker())
+        held.last_seen, _LOCKERS[context.session_id] = time.monotonic(), held
+    return held
 
 
 def _sweep(grace: float) -> None:
-    """Streamlit drops an expired session only when another one closes, which on a quiet server is never."""
+    """Streamlit drops an expired session only when another one closes, which on a quiet server is never.
+
+    Even a closed one stays referenced until the next visitor comes. So the locker is emptied, and no callback may
+    hold an upload: nor a function defined in a page, whose globals would.
+    """
     now, runtime = time.monotonic(), st.runtime.get_instance()
-    for session, seen in list(_LAST_SEEN.items()):
+    for session, held in list(_LOCKERS.items()):
         if runtime.is_active_session(session):
-            _LAST_SEEN[session] = now
-        elif now - seen > grace:
+            held.last_seen = now
+        elif now - held.last_seen > grace:
+            _LOCKERS.pop(session).empty()
             runtime.close_session(session)
-            del _LAST_SEEN[session]
     gc.collect()  # Python counts objects, not bytes, so it is in no hurry to free an upload
     pa.default_memory_pool().release_unused()
     with suppress(OSError, AttributeError):  # only glibc has this, and only glibc hoards freed memory

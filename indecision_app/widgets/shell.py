@@ -71,6 +71,14 @@ def promise_options(subject: Subject) -> None:
     state.percent_setting("Confidence (%)", "confidence", disabled=not state.scenario().promise)
 
 
+def choose_limits(alpha: float, beta: float) -> None:
+    state.change(alpha=on_grid(alpha, 0.999), beta=on_grid(beta, 0.999), second="beta")
+
+
+def on_grid(clicked: float, most: float) -> float:
+    return min(max(round(clicked, 3), 0.001), most)
+
+
 @st.fragment
 def answer(on_pick: Callable[[float, float], object] | None = None) -> None:
     """The current target's view, and the way on from it. Moving the slider reruns only this."""

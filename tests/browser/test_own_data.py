@@ -132,32 +132,33 @@ def test_signing_off(visit, tmp_path):
     assert "made on first.csv" in main_text(other) and "CASE" in main_text(other)
 
 
-@pytest.mark.parametrize("last_page", ["Two errors", "Sign off"])
+PROBE = """
+import gc, streamlit as st, app as real
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+from indecision_app.widgets import locker, shell
+
+async def count(_):
+    return JSONResponse(sum(type(held).__name__ in ("Table", "Sample", "Upload") for held in gc.get_objects()))
+
+app = st.App(real.main, routes=[shell.plotly_route(), Route("/count", count)], lifespan=locker.sweeping)
+"""
+
+
+@pytest.mark.parametrize("last_page", ["Your data", "Two errors", "Costs", "Sign off"])
 def test_an_upload_is_dropped_after_its_visitor_leaves(visit, tmp_path, last_page):
-    probe = tmp_path / "probe.py"
-    probe.write_text(
-        "import gc, streamlit as st, app as real\n"
-        "from indecision_app.tables import Table\n"
-        "from indecision_app.widgets import locker, shell\n"
-        "def main():\n"
-        "    if 'count' in st.query_params:\n"
-        "        st.expander(f'tables: {sum(isinstance(o, Table) for o in gc.get_objects())}')\n"
-        "    else:\n"
-        "        real.main()\n"
-        "app = st.App(main, routes=[shell.plotly_route()], lifespan=locker.sweeping)\n"
-    )
+    """With no later visitor, since one would flush what Streamlit itself still holds."""
+    (probe := tmp_path / "probe.py").write_text(PROBE)
     (tmp_path / "pages").symlink_to(driving.ROOT / "pages")
     write_scores(tmp_path / "scores.csv")
-    with driving.serving((*driving.STREAMLIT, str(probe)), "--server.disconnectedSessionTTL=6") as (url, _):
+    with driving.serving((*driving.STREAMLIT, str(probe)), "--server.disconnectedSessionTTL=4") as (url, _):
         page = visit(f"{url}/your_data")
         upload(page, tmp_path / "scores.csv")
         go(page, last_page)
-        watcher = visit(f"{url}/?count=1")
-        assert "tables: 1" in main_text(watcher)
+        assert page.request.get(f"{url}/count").json() > 0
         page.goto("about:blank")
         for _ in range(40):
-            watcher.wait_for_timeout(500)
-            watcher.keyboard.press("r")  # a rerun, not a new session, which would itself expire old ones
-            if "tables: 0" in main_text(watcher):
+            page.wait_for_timeout(500)
+            if page.request.get(f"{url}/count").json() == 0:
                 return
         pytest.fail("the upload is still in memory")
