@@ -182,7 +182,7 @@ def neglected_classes(words: Words, outcome: ic.Outcome) -> str | None:
     found, wrong = (percent(part[rare].sum() / totals[rare].sum()) for part in (right, outcome.class_errors))
     how_often = "almost never" if outcome.table[:, rare].any() else "never"
     return (
-        f"This rule {how_often} decides {names}. Of those, {found} are recognised and {wrong} are decided wrongly; "
+        f"This rule {how_often} decides {names}. Of those that truly are, it gets {found} right and {wrong} wrong; "
         f"the rest are {words.undecided}."
     )
 

@@ -9,7 +9,7 @@ from scipy import special
 
 from .checks import Floats, Ints
 from .ladder import Ladder, running_sum
-from .logistic import fit_softmax
+from .logistic import fit_logistic
 from .rules import BandRule
 from .sample import Sample
 
@@ -135,6 +135,6 @@ def _smooth_logits(counts: Floats) -> Floats:
     starts = np.arange(0, len(z), len(z) // 500 + 1)  # neighbours are pooled, which a smooth fit does not feel
     pooled = np.add.reduceat(counts, starts)
     centres = np.add.reduceat(features * cases[:, None], starts) / pooled.sum(axis=1, keepdims=True)
-    logits = features @ fit_softmax(centres, pooled, ridge=0.1)[:, 1]
+    logits = features @ fit_logistic(centres, pooled, ridge=0.1)
     rising = (np.maximum.accumulate(logits) + np.minimum.accumulate(logits[::-1])[::-1]) / 2
     return rising + 1e-6 * z

@@ -6,27 +6,25 @@ from scipy import special
 from .checks import Floats
 
 
-def fit_softmax(features: Floats, counts: Floats, ridge: float = 1e-3) -> Floats:
-    """Weights (d, K) such that softmax(features @ weights) fits `counts` (n, K); class 0 has weights 0.
+def fit_logistic(features: Floats, counts: Floats, ridge: float = 1e-3) -> Floats:
+    """Weights such that features @ weights is the log-odds of class 1, from each row's class `counts` (n, 2).
 
     The small ridge keeps the fit finite when the classes are separable.
     """
-    (_, d), others = features.shape, counts.shape[1] - 1
-    cases, weights = counts.sum(axis=1, keepdims=True), np.zeros((d, others + 1))
+    cases, positives, weights = counts.sum(axis=1), counts[:, 1], np.zeros(features.shape[1])
 
     def loss(trial: Floats) -> float:
-        return float(ridge / 2 * (trial**2).sum() - (counts * special.log_softmax(features @ trial, axis=1)).sum())
+        logits = features @ trial
+        return float(cases @ np.logaddexp(0, logits) - positives @ logits + ridge / 2 * trial @ trial)
 
     current = loss(weights)
     for _ in range(60):
-        fitted = special.softmax(features @ weights, axis=1)[:, 1:]
-        gradient = features.T @ (cases * fitted - counts[:, 1:]) + ridge * weights[:, 1:]
-        spread = (cases * fitted)[:, :, None] * (np.eye(others) - fitted[:, None, :])
-        hessian = np.tensordot(features[:, :, None] * features[:, None, :], spread, (0, 0)).transpose(0, 2, 1, 3)
-        step = np.linalg.lstsq(hessian.reshape(d * others, -1) + ridge * np.eye(d * others), gradient.ravel())[0]
-        if step @ gradient.ravel() < 1e-11 * max(current, 1):
+        fitted = special.expit(features @ weights)
+        gradient = features.T @ (cases * fitted - positives) + ridge * weights
+        hessian = (features.T * (cases * fitted * (1 - fitted))) @ features + ridge * np.eye(len(weights))
+        step = np.linalg.lstsq(hessian, gradient)[0]
+        if step @ gradient < 1e-11 * max(current, 1):
             break
-        step = np.c_[np.zeros(d), step.reshape(d, others)]
         while (lower := loss(weights - step)) > current:
             step /= 2
         weights, current = weights - step, lower

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from .checks import Floats, Ints, check_option, check_range
-from .logistic import fit_softmax
+from .logistic import fit_logistic
 from .sample import Sample
 
 FOLDS, MOST_BINS = 5, 4096
@@ -156,7 +156,7 @@ def _fit(method: str, starts: Floats, centres: Floats, counts: Floats, is_probab
     x = log_odds(centres) if is_probability else centres
     middle = np.average(x, weights=cases)
     spread = np.average(np.abs(x - middle), weights=cases) or 1.0
-    slope, intercept = fit_softmax(np.vander((x - middle) / spread, 2), counts)[:, 1]
+    slope, intercept = fit_logistic(np.vander((x - middle) / spread, 2), counts)
     if slope < 0:  # the direction is the user's to set, so a falling fit is not followed
         slope, intercept = 0.0, log_odds(counts[:, 1].sum() / cases.sum())
     return Logistic(float(slope / spread), float(intercept - slope * middle / spread), is_probability)
