@@ -12,6 +12,7 @@ from . import grids, sentences
 from .exports import RuleFile, to_numpy, to_sql
 from .subject import Subject
 from .tables import Ambiguous, Choices, InputError, Table, open_table, read_as, read_scores
+from .tables.writing import whole_or_nothing
 from .target import FIELDS, Target, preset_costs
 from .views import checks, view_of
 from .views.view import Frame, View, present
@@ -237,15 +238,8 @@ def _sections(views: list[View]) -> dict[str, Any]:
 
 
 def _write(path: Path, text: str) -> None:
-    """Whole or not at all."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        partial.write_text(text, encoding="utf-8")
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        partial.unlink(missing_ok=True)
+    with whole_or_nothing(path) as file:
+        file.write(text.encode())
 
 
 def check(options: Namespace) -> Result:

@@ -51,6 +51,13 @@ class Target:
         solvers: dict[str, Any] = {"error": ic.for_error, "abstention": ic.for_abstention}
         return solvers.get(self.objective, ic.neyman_pearson)(source, **arguments)
 
+    def attempt(self, subject: Subject, source: ic.Source | None = None) -> ic.OperatingPoint | None:
+        """`solve`, for comparisons in which an unreachable target is just a gap."""
+        try:
+            return self.solve(subject, source)
+        except ic.Unreachable:
+            return None
+
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name in ("objective", *FIELDS[self.objective])}
 

@@ -95,6 +95,15 @@ def _trimmed(text: str) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
+def as_typed(value: float) -> float:
+    """Without the float noise that scaling to or from percent leaves.
+
+    >>> 100 * 0.07, as_typed(100 * 0.07)
+    (7.000000000000001, 7.0)
+    """
+    return float(f"{value:.12g}")
+
+
 def parse_number(text: str, *, in_percent: bool = False) -> float:
     """
     >>> parse_number(" 2,5 %", in_percent=True), parse_number("1e3"), parse_number("30,000")

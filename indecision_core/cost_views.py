@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .checks import Floats
-from .costs import pose
+from .costs import checked_costs, pose
 from .error_target import Source
 from .free_band import band_between
 from .ladder import Ladder, count_ladder
@@ -52,9 +52,10 @@ def error_front(
     """
     if source.n_classes != 2 or not source.class_totals.all():
         raise ValueError("a front needs two classes, and cases of both")
-    ladder = (source.cells if isinstance(source, Mixture) else source).from_high
-    negatives, positives = ladder.marked, ladder.total - ladder.marked
-    if amounts is not None:
+    if amounts is None:
+        ladder = (source.cells if isinstance(source, Mixture) else source).from_high
+        negatives, positives = ladder.marked, ladder.total - ladder.marked
+    else:
         shipped, measured = pose(source, 1 - np.eye(2), amounts, recalibrate)
         rows, by_row = (measured.source, measured.amounts) if cost_aware else (source, shipped.amounts)
         assert isinstance(rows, Sample) and by_row is not None
@@ -75,7 +76,7 @@ def best_threshold(sample: Sample, costs: ArrayLike) -> BestThreshold:
     """The cheapest single threshold on these rows; of equally cheap ones, that which flags fewest."""
     if sample.n_classes != 2 or not sample.class_totals.all():
         raise ValueError("a best threshold needs two classes, and cases of both")
-    matrix = pose(Sample([0.5], [0]), costs, None, None)[0].costs
+    matrix = checked_costs("costs", costs, (2, 2))
     extra = matrix[:, 1] - matrix[:, 0]  # what flagging a case of each class adds
 
     def added(high: Ladder) -> Floats:

@@ -42,7 +42,6 @@ class CostPoint(OperatingPoint):
     bill: Bill
     held_out: bool
     always: int | None
-    curves: tuple[Curve, ...]
     applied: Outcome = field(repr=False)
 
     @property
@@ -193,9 +192,7 @@ def min_cost(
     rule, own = shipped.solve(review, cap)
     fair = own if measured is shipped else measured.solve(review, cap)[1]
     gamma, risk, held_out = own.outcome.gamma, own.outcome.risk, measured is not shipped
-    return CostPoint(
-        rule, gamma, risk, None, source, fair, held_out, shipped.always(review), shipped.curves, own.outcome
-    )
+    return CostPoint(rule, gamma, risk, None, source, fair, held_out, shipped.always(review), own.outcome)
 
 
 def review_curve(
@@ -251,7 +248,7 @@ def pose(source: Source, costs: ArrayLike, amounts: ArrayLike | None, method: st
 
 def _problem(source: Source, costs: ArrayLike, amounts: ArrayLike | None) -> Problem:
     check_source(source)
-    matrix = _checked_costs("costs", costs, (source.n_classes, source.n_classes))
+    matrix = checked_costs("costs", costs, (source.n_classes, source.n_classes))
     if isinstance(source, Sample):
         source.require_labels()
     if amounts is None:
@@ -268,10 +265,10 @@ def _problem(source: Source, costs: ArrayLike, amounts: ArrayLike | None) -> Pro
 def _review_prices(abstain_cost: ArrayLike | None, n_classes: int) -> Floats | None:
     if abstain_cost is None:
         return None
-    return np.broadcast_to(_checked_costs("abstain_cost", abstain_cost, (), (n_classes,)), n_classes)
+    return np.broadcast_to(checked_costs("abstain_cost", abstain_cost, (), (n_classes,)), n_classes)
 
 
-def _checked_costs(name: str, given: ArrayLike, *shapes: tuple[int, ...]) -> Floats:
+def checked_costs(name: str, given: ArrayLike, *shapes: tuple[int, ...]) -> Floats:
     values = as_floats(name, given)
     if values.shape not in shapes:
         wanted = " or ".join(" × ".join(map(str, shape)) + " numbers" if shape else "one number" for shape in shapes)

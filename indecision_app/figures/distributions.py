@@ -18,6 +18,7 @@ from .chart import (
     axis,
     class_style,
     line_mark,
+    plotly_text,
     rate_axis,
     short,
     trace,
@@ -229,7 +230,7 @@ def triangle_chart(words: Words, source: ic.Source) -> Chart:
         )
         chart.key(name, "●✕▲"[k], colour)
     chart.key(words.undecided, "fill", REVIEW)
-    names = [trace(name[:24], [], [])["name"] for name in words.classes]
+    names = [plotly_text(name[:24]) for name in words.classes]
     chart.extras["annotations"] = [
         {"x": x, "y": y + (0.06 if y else -0.06), "text": name, "showarrow": False}
         for (x, y), name in zip(CORNERS.tolist(), names, strict=True)

@@ -9,7 +9,7 @@ from scipy import special, stats
 import indecision_core as ic
 
 from ..words import Words
-from .chart import ACCENT, CLASS_COLOURS, NEUTRAL, REVIEW, Chart, axis, tidy, trace
+from .chart import ACCENT, CLASS_COLOURS, NEUTRAL, REVIEW, Chart, axis, plotly_text, tidy, trace
 
 PRIORS = np.array([0.4, 0.6])
 LAWS = (
@@ -89,7 +89,7 @@ def boundary_chart(words: Words, steepness: float, alarm: float, price: float) -
             "x": 1.2 * at,
             "y": 1.1 * at,
             "xanchor": side,
-            "text": trace(f"decide {words.classes[k][:20]}", [], [])["name"],
+            "text": plotly_text(f"decide {words.classes[k][:20]}"),
             "showarrow": False,
         }
         for at, side, k in corners

@@ -4,7 +4,9 @@ import re
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -29,6 +31,21 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if risky else text
 
 
+@contextmanager
+def whole_or_nothing(out: Path) -> Iterator[BinaryIO]:
+    """A file that appears as `out` only once it is complete."""
+    partial = out.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        with partial.open("xb") as file:
+            yield file
+        partial.replace(out)
+    except OSError as error:
+        raise InputError(f"Cannot write {quoted(out.name)}: {error.strerror or error}.") from error
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
 def write_decisions(
     source: Path | bytes,
     name: str,
@@ -50,24 +67,16 @@ def write_decisions(
     heading, words = names.unused("decision", rows.columns), [*layout.classes, layout.undecided]
     totals: Counter[int] = Counter()
     batches = _decided(rows, layout, decide, totals)
-    partial = out.with_name(f".{secrets.token_hex(8)}.partial")
-    try:
+    with whole_or_nothing(out) as file:
         if isinstance(source, Path) and out.exists() and out.samefile(source):
             raise InputError(f"{quoted(out.name)} is the input file. Write the decisions to another one.")
-        with partial.open("xb") as file:
-            if suffix == ".parquet":
-                writers.write_parquet(file, rows, batches, heading, words)
-            elif suffix == ".xlsx":
-                writers.write_workbook(file, rows, batches, heading, words)
-            else:
-                separator, guarded = _separator(rows, name, out.name), list(map(spreadsheet_text, words))
-                writers.write_text(file, rows, batches, heading, guarded, separator, packed=suffix == ".gz")
-        partial.replace(out)
-    except OSError as error:
-        raise InputError(f"Cannot write {quoted(out.name)}: {error.strerror or error}.") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
+        if suffix == ".parquet":
+            writers.write_parquet(file, rows, batches, heading, words)
+        elif suffix == ".xlsx":
+            writers.write_workbook(file, rows, batches, heading, words)
+        else:
+            separator, guarded = _separator(rows, name, out.name), list(map(spreadsheet_text, words))
+            writers.write_text(file, rows, batches, heading, guarded, separator, packed=suffix == ".gz")
     return {word: totals[place] for place, word in enumerate(words)}
 
 

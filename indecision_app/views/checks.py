@@ -226,10 +226,8 @@ def _model_name(columns: Sequence[str]) -> str:
 
 
 def _gamma(sample: ic.Sample, target: Target, subject: Subject) -> float | None:
-    try:
-        return target.solve(subject, sample).gamma
-    except ic.Unreachable:
-        return None
+    point = target.attempt(subject, sample)
+    return point.gamma if point else None
 
 
 def more_labels_view(subject: Subject, target: Target, words: Words) -> View:

@@ -94,8 +94,8 @@ class _Scene:
         if price is not None:
             marks |= {"cost": [point_mark(price, cost * words.volume)], "reviews": [point_mark(price, gamma)]}
         details = [sentence, sentences.savings(words, cost, self.never.expected_cost, price)]
-        if (asked := sentences.asked(words, self.target)).count(";") > (self.amounts is not None):
-            details.append(f"{asked}.")
+        if self.target.max_gamma is not None or self.target.recalibrate:  # set under Options, so out of sight
+            details.append(f"{sentences.asked(words, self.target)}.")
         return Frame(sentences.spending(words, gamma, cost), details, marks)
 
     def _touching(self, chart: Chart, misses: float, cost_of_all_misses: float) -> None:

@@ -95,7 +95,7 @@ class _Scene:
     def solve(self, target: Target, source: ic.Source) -> tuple[ic.OperatingPoint | None, Frame]:
         words, best = self.words, None
         if target.confidence:
-            best = _or_none(replace(target, confidence=None), self.subject)
+            best = replace(target, confidence=None).attempt(self.subject)
         try:
             point = target.solve(self.subject, source)
         except ic.Unreachable as refusal:
@@ -124,18 +124,11 @@ class _Scene:
         return point, Frame(sentences.split(words, point.gamma, point.risk), details, shown)
 
 
-def _or_none(target: Target, subject: Subject) -> ic.OperatingPoint | None:
-    try:
-        return target.solve(subject)
-    except ic.Unreachable:
-        return None
-
-
 def _free_saving(subject: Subject, target: Target, words: Words) -> str | None:
     """What two separate thresholds would save over a band centred on 50%."""
     if target.objective != "error" or not subject.sample or subject.n_classes > 2 or subject.source.direction:
         return None
-    free, centred = (_or_none(replace(target, band=band), subject) for band in ("free", None))
+    free, centred = (replace(target, band=band).attempt(subject) for band in ("free", None))
     if free is None:
         return None
     found = f"With two free thresholds, {words.count(free.gamma)} of {words.of_volume} are {words.undecided}"

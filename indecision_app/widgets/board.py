@@ -8,7 +8,7 @@ from streamlit.components.v2 import get_bidi_component_manager
 
 from .. import assets
 from ..views.view import Control, View, to_json
-from ..words import parse_number
+from ..words import as_typed, parse_number
 from . import state, text
 
 NAME = "indecision_board"
@@ -26,7 +26,7 @@ def _component() -> Any:
 
 
 def _shown(control: Control, value: float) -> float:
-    return float(f"{100 * value:.12g}") if control.in_percent else value
+    return as_typed(100 * value) if control.in_percent else value
 
 
 def _control_data(control: Control) -> dict[str, Any]:

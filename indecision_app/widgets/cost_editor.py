@@ -9,7 +9,7 @@ import streamlit as st
 
 from ..scenario import MOST_EDITABLE_CLASSES
 from ..subject import Subject
-from ..words import parse_number
+from ..words import as_typed, parse_number
 from . import state
 
 MATRICES = {"own": "My costs", "accuracy": "Accuracy", "balanced": "Balanced accuracy"}
@@ -136,7 +136,7 @@ def _set_amount(column: str) -> None:
     if subject and amounts is not None and amounts.any() and not now.costs:
         unit = float(f"{amounts.mean() / 300:.1g}")  # untouched costs move to the scale of the amounts
         state.change(
-            costs=tuple(float(f"{unit * cost:.12g}") for cost in (0, 100, 300, 0)),
-            price=float(f"{unit * now.price:.12g}"),
+            costs=tuple(as_typed(unit * cost) for cost in (0, 100, 300, 0)),
+            price=as_typed(unit * now.price),
         )
     state.change(amount=subject.token(column) if subject and amounts is not None else "")

@@ -7,6 +7,7 @@ import streamlit as st
 
 from ..examples import EXAMPLES
 from ..families import FAMILIES, MOST_CLASSES, MixtureSpec
+from ..words import as_typed
 from . import state, text
 from .locker import locker
 
@@ -63,7 +64,7 @@ def _mixture(spec: MixtureSpec) -> None:
         state.change(mixture=replace(fresh, priors=spec.priors) if classes == size else fresh, preset="")
 
     def edit(field: str, k: int, scale: float, value: float) -> None:
-        state.change(mixture=state.scenario().mixture.changed(field, k, float(f"{value / scale:.12g}")))
+        state.change(mixture=state.scenario().mixture.changed(field, k, as_typed(value / scale)))
 
     titles = {name: known.title for name, known in FAMILIES.items()}
     with st.container(horizontal=True, wrap=False):
@@ -92,7 +93,7 @@ def _mixture(spec: MixtureSpec) -> None:
         with st.container(horizontal=True, wrap=False):
             for field, label, scale, step in columns:
                 rest = field == "priors" and k == 0  # the first class takes what the others leave
-                value, apply = float(f"{scale * getattr(spec, field)[k]:.12g}"), partial(edit, field, k, scale)
+                value, apply = as_typed(scale * getattr(spec, field)[k]), partial(edit, field, k, scale)
                 state.bound(
                     st.number_input, label, f"{field}_{k}", value, apply, step=float(step), format="%g", disabled=rest
                 )

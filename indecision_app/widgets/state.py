@@ -7,7 +7,7 @@ import streamlit as st
 
 from ..scenario import DEFAULT, Scenario
 from ..subject import Subject, example_subject, mixture_subject
-from ..words import capital
+from ..words import as_typed, capital
 from .locker import locker
 
 
@@ -87,9 +87,9 @@ def choice(label: str, name: str, titles: Mapping[Any, str], **options: Any) -> 
 
 def percent_setting(label: str, name: str, **options: Any) -> None:
     def apply(percent: float) -> None:
-        change(**{name: float(f"{percent / 100:.12g}")})
+        change(**{name: as_typed(percent / 100)})
 
-    shown = float(f"{100 * getattr(scenario(), name):.12g}")
+    shown = as_typed(100 * getattr(scenario(), name))
     bound(st.number_input, label, f"set_{name}", shown, apply, **{"step": 1.0, "format": "%g", "width": 150} | options)
 
 
