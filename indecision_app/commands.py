@@ -176,14 +176,6 @@ def calibrate(options: Namespace) -> Result:
             "rows_needed": error.rows_needed,
         }
         return Result(data | _sections(extras), [*_account(subject), *_text(extras)], UNREACHABLE, error.reason)
-    if objective == "cost" and subject.n_classes == 2 and not target.amount and subject.source.class_totals.all():
-        best = ic.best_threshold(subject.reading.sample, target.costs)
-        figures = {
-            "rule": best.rule.to_dict(),
-            "held_out_cost": best.held_out_cost,
-            "in_words": sentences.luckiest(words, best),
-        }
-        extras.insert(0, View(Frame(sentences.luckiest(words, best)), figures={"best_threshold": figures}))
     # The digest takes a pass over the file, so a rule file is made only when something needs it.
     if options.out or options.report or options.by:
         saved = RuleFile.of(subject, target, point)
@@ -194,6 +186,15 @@ def calibrate(options: Namespace) -> Result:
             _write(options.report, to_html(subject, words, saved, view_of(subject, target, words), extras))
         if options.out:
             _write(options.out, saved.dumps())
+    # Added after the report, whose cost view says this already.
+    if objective == "cost" and subject.n_classes == 2 and not target.amount and subject.source.class_totals.all():
+        best = ic.best_threshold(subject.reading.sample, target.costs)
+        figures = {
+            "rule": best.rule.to_dict(),
+            "held_out_cost": best.held_out_cost,
+            "in_words": sentences.luckiest(words, best),
+        }
+        extras.insert(0, View(Frame(sentences.luckiest(words, best)), figures={"best_threshold": figures}))
     data = RuleFile.rates(point) | {"rule": point.rule.to_dict(), "promise": point.promise and asdict(point.promise)}
     data |= {"classes": subject.layout.classes, "target": target.to_dict(), "notices": subject.reading.notices}
     data |= {"status": point.status} if isinstance(point, ic.TwoErrorPoint) else {}

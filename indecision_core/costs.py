@@ -122,12 +122,16 @@ class Problem:
         spent[1, 0] = (self.amounts[missed] * (1 if source.counts is None else source.counts[missed])).sum()
         return Bill(outcome, spent)
 
-    def always(self, review: Floats | None) -> int | None:
+    def always(self, review: Floats | None, cap: float | None) -> int | None:
         if self.amounts is not None:
             return None
         matrix = self.costs if review is None else np.c_[self.costs, review]
         unbeaten = np.flatnonzero((matrix == matrix.min(axis=1, keepdims=True)).all(axis=0))
-        return None if not unbeaten.size else int(unbeaten[0]) if unbeaten[0] < len(matrix) else ABSTAIN
+        if not unbeaten.size:
+            return None
+        if unbeaten[0] < len(matrix):
+            return int(unbeaten[0])
+        return ABSTAIN if cap in (None, 1) else None  # under a cap, the scores still choose who is reviewed
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,7 +196,7 @@ def min_cost(
     rule, own = shipped.solve(review, cap)
     fair = own if measured is shipped else measured.solve(review, cap)[1]
     gamma, risk, held_out = own.outcome.gamma, own.outcome.risk, measured is not shipped
-    return CostPoint(rule, gamma, risk, None, source, fair, held_out, shipped.always(review), own.outcome)
+    return CostPoint(rule, gamma, risk, None, source, fair, held_out, shipped.always(review, cap), own.outcome)
 
 
 def review_curve(

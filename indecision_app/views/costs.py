@@ -34,10 +34,8 @@ def cost_view(subject: Subject, target: Target, words: Words) -> View:
     )
     if reviewing:
         view.control = Control("price", cost_charts.PRICE, price, scene.track, in_percent=False)
-    wins = point.always is not None and (point.always != ic.ABSTAIN or target.max_gamma is None)
-    view.warnings = present(
-        sentences.always_wins(words, point.always or 0) if wins else sentences.neglected_classes(words, outcome)
-    )
+    wins = None if point.always is None else sentences.always_wins(words, point.always)
+    view.warnings = present(wins or sentences.neglected_classes(words, outcome))
     alternatives = [scene.never.expected_cost, *([price] if target.max_gamma is None else [])]
     if reviewing and subject.sample and not point.held_out and point.expected_cost > 1.001 * min(alternatives) > 0:
         view.warnings.append(
@@ -74,7 +72,8 @@ class _Scene:
         if subject.sample and subject.n_classes == 2:
             self.charts.append(distributions.reliability_chart(words, subject.sample, picture_of(subject).x_range))
         totals = subject.source.class_totals
-        if self.amounts is None and totals.all() and np.ptp(totals) > 0:  # with equal classes the two rules are one
+        # For two equally common classes the table would be one number four times.
+        if self.amounts is None and totals.all() and (subject.n_classes > 2 or np.ptp(totals) > 0):
             self.grids.append(subject.remember(("metrics", target.recalibrate), lambda: _metrics(subject, target)))
         self.track = Track(stops, lambda: self._frames(stops))
 

@@ -147,7 +147,9 @@ def test_leverage_is_not_taken_for_a_prediction(run, tmp_path):
 
 def test_flagging_nobody_is_said_in_words(run, tmp_path):
     (tmp_path / "f.csv").write_text("y,p\n0,1\n1,1\n0,1\n0,.2\n")
-    assert "flags nobody" in run("calibrate", tmp_path / "f.csv", "--costs=0,1;1,0")[1]["best_threshold"]["in_words"]
+    found = run("calibrate", tmp_path / "f.csv", "--costs=0,1;1,0", "--report", tmp_path / "report.html")[1]
+    assert "flags nobody" in found["best_threshold"]["in_words"]
+    assert (tmp_path / "report.html").read_text(encoding="utf-8").count("flags nobody") == 1
 
 
 def test_probabilities_are_refused_by_a_rule_for_logits(run, scored, tmp_path):

@@ -146,3 +146,9 @@ def test_a_report_keeps_names_as_text():
         to_html(subject, words, RuleFile.of(subject, target, view.point), view).split("<main>")[1].split("</main>")[0]
     )
     assert body.count("</script>") == body.count("<script") == 1 and "<!--" not in body
+
+
+def test_many_equally_common_classes_get_the_rule_by_metric_table():
+    subject, scenario = subject_of("gaussian 4"), Scenario(objective="costs")
+    view = view_of(subject, scenario.target(subject), scenario.words(subject))
+    assert "Rule by metric, with no review" in [grid.title for grid in view.grids]

@@ -76,6 +76,7 @@ def test_an_action_that_always_wins_is_named():
     assert ic.min_cost(sample, [[0, 1], [1, 2]]).always == 0
     assert ic.min_cost(sample, [[1, 2], [2, 1]], 0.5).always == ic.ABSTAIN
     assert ic.min_cost(sample, [[0, 1], [1, 0]], 0.2).always is None
+    assert ic.min_cost(sample, [[1, 2], [2, 1]], 0.5, max_gamma=0.1).always is None
 
 
 @pytest.mark.parametrize("method", ["isotonic", "logistic"])
