@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv, on a machine with only Python 3.11+ and make.
+# Each target sets up what it needs in .venv, on a machine with only Python 3.15 and make.
 PYTHON ?= python3
 BIN := .venv/bin
 
@@ -37,10 +37,9 @@ examples: .venv/.group-examples
 	$(BIN)/python scripts/make_examples.py
 
 .PRECIOUS: .venv/.group-%
-.venv/.app: requirements.txt
-	$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed." if sys.version_info < (3, 11) else 0)'
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet 'pip>=25.1'
+.venv/.app: requirements.txt .python-version
+	$(PYTHON) -c 'import sys; sys.exit("Python 3.15 or newer is needed." if sys.version_info < (3, 15) else 0)'
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 

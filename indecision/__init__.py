@@ -6,34 +6,12 @@
 ['no', nan]
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+# Each name is imported when it is first used, so that `import indecision` is instant.
+lazy from indecision_core import Unreachable
 
-if TYPE_CHECKING:
-    from indecision_core import Unreachable
-
-    from .calibrating import calibrate, load
-    from .exploring import App, explore
-    from .fit import Check, Fit
-    from .plots import Mixture, plot
+lazy from .calibrating import calibrate, load
+lazy from .exploring import App, explore
+lazy from .fit import Check, Fit
+lazy from .plots import Mixture, plot
 
 __all__ = ["App", "Check", "Fit", "Mixture", "Unreachable", "calibrate", "explore", "load", "plot"]
-_HOMES = {
-    "indecision_core": ("Unreachable",),
-    ".calibrating": ("calibrate", "load"),
-    ".exploring": ("App", "explore"),
-    ".fit": ("Check", "Fit"),
-    ".plots": ("Mixture", "plot"),
-}
-
-
-def __getattr__(name: str) -> Any:
-    """Each name is imported when it is first used, so that `import indecision` is instant."""
-    for module, names in _HOMES.items():
-        if name in names:
-            return globals().setdefault(name, getattr(import_module(module, __name__), name))
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__

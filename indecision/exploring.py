@@ -13,16 +13,18 @@ from typing import Any, Self, Unpack
 from urllib.parse import urlencode
 
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from indecision_app.study.uploads import Upload
 from indecision_app.tables import InputError, read_scores
+lazy from indecision_app.study.scenario import DEFAULT  # brings in scipy.stats
 
 from .inputs import Given
 from .keywords import Column, ReadingKeywords, known
 
 SERVE = "from indecision_app.web.lending import serve; serve()"
 HOST, PATIENCE = "127.0.0.1", 120
-_running: list["App"] = []  # an app lives until it is stopped, whether or not its handle is kept
+_running: list[App] = []  # an app lives until it is stopped, whether or not its handle is kept
 
 
 class App:
@@ -77,8 +79,6 @@ def explore(
     --------
     >>> app = explore(frame)  # doctest: +SKIP
     """
-    from indecision_app.study.scenario import DEFAULT  # brings in scipy.stats, which nothing else here needs
-
     given = Given.of(data, known(keywords, ReadingKeywords) | {"label": label})
     upload, page = Upload(given.name, _bytes(given), None, given.choices, **given.opening).opened(), "your_data"
     with suppress(InputError):
@@ -112,13 +112,11 @@ def explore(
 
 
 def _bytes(given: Given) -> bytes:
-    import pyarrow.parquet
-
     source = given.source
     if isinstance(source, Path) and source.is_dir():
-        source = pyarrow.parquet.read_table(source)
+        source = pq.read_table(source)
     if isinstance(source, pa.Table):
-        pyarrow.parquet.write_table(source, stream := pa.BufferOutputStream())
+        pq.write_table(source, stream := pa.BufferOutputStream())
         return stream.getvalue().to_pybytes()
     return source if isinstance(source, bytes) else source.read_bytes()
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 import indecision_core as ic
 from indecision_app.exports import RuleFile, to_numpy, to_sql
@@ -24,9 +25,6 @@ from indecision_app.tables.opening import open_rows
 from .inputs import Given, asking
 from .keywords import CheckKeywords, Column, DecideKeywords, Place, known
 from .showing import html_of
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
 
 
 class Check:
@@ -87,7 +85,7 @@ class Fit:
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self._saved.dumps(),)
 
-    def __deepcopy__(self, _: object) -> "Fit":
+    def __deepcopy__(self, _: object) -> Fit:
         return self
 
     @property
@@ -189,7 +187,7 @@ class Fit:
         return to_numpy(self._saved)
 
     @cached_property
-    def charts(self) -> "dict[str, go.Figure]":
+    def charts(self) -> dict[str, go.Figure]:
         """Every chart of the app's page for this target, by name."""
         return {name: self.plot(name) for name in (chart.name for chart in self._view.charts)}
 
@@ -198,7 +196,7 @@ class Fit:
         made = self._calibration
         return view_of(made.subject, made.target, made.words)
 
-    def plot(self, chart: str | None = None) -> "go.Figure":
+    def plot(self, chart: str | None = None) -> go.Figure:
         """A Plotly figure: the cases and the rule, or one of `charts`."""
         charts = {own.name: own for own in self._view.charts}
         name = chart or ("after" if "after" in charts else next(iter(charts)))

@@ -34,7 +34,7 @@ class Given:
     @classmethod
     def of(
         cls, data: Any, keywords: Mapping[str, Any], scores: Sequence[str] = (), needed: Sequence[str] = ()
-    ) -> "Given":
+    ) -> Given:
         """A rule says what bare `scores` are called, and which columns are `needed` of a frame."""
         stated = {name: _heading(value, data) for name, value in keywords.items() if value is not None}
         if data is None and not _is_names(stated.get("score", "")):
@@ -185,7 +185,7 @@ def _sorted_classes(label: Any) -> list[str]:
     try:
         plain = cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
         return spelt(sorted(plain.unique().drop_null().to_pylist()))
-    except (pa.ArrowException, TypeError):  # values that have no order
+    except pa.ArrowException, TypeError:  # values that have no order
         return []
 
 
@@ -213,7 +213,7 @@ def _cells(values: Any, name: object) -> Any:
     try:
         streams = hasattr(values, "__arrow_c_stream__")
         return plain_cells(pa.chunked_array(values) if streams else pa.array(values, from_pandas=True))
-    except (pa.ArrowException, OverflowError, TypeError, ValueError):  # mixed types, or one that Arrow lacks
+    except pa.ArrowException, OverflowError, TypeError, ValueError:  # mixed types, or one that Arrow lacks
         return pa.array([None if _is_gap(cell) else encodable(str(cell)) for cell in values], pa.string())
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
+
+lazy import plotly.graph_objects as go
 
 import indecision_core as ic
 from indecision_app.present.figures.distributions import picture_chart
@@ -17,9 +19,6 @@ from .calibrating import fitted
 from .fit import Fit
 from .keywords import CalibrateKeywords, known
 
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
 
 class Mixture(ic.Mixture):
     """The core's `Mixture`, which also plots itself.
@@ -31,12 +30,12 @@ class Mixture(ic.Mixture):
     'Where the cases lie'
     """
 
-    def plot(self, **options: Any) -> "go.Figure":
+    def plot(self, **options: Any) -> go.Figure:
         """As `indecision.plot`."""
         return plot(self, **options)
 
 
-def plot(thing: Any, *, classes: Sequence[str] = (), **target: Unpack[CalibrateKeywords]) -> "go.Figure":
+def plot(thing: Any, *, classes: Sequence[str] = (), **target: Unpack[CalibrateKeywords]) -> go.Figure:
     """Draw a mixture, a fit, or curves of error against review.
 
     Parameters

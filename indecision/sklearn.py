@@ -15,7 +15,7 @@ try:
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, column_or_1d
 except ImportError as error:
-    raise ImportError("indecision.sklearn needs scikit-learn 1.6 or newer: pip install scikit-learn") from error
+    raise ImportError("indecision.sklearn needs scikit-learn 1.10 or newer: pip install scikit-learn") from error
 
 from indecision_app.exports.results import check_request
 from indecision_app.study.asking import KEYWORDS

@@ -26,10 +26,10 @@ class Bets(Tests):
     positions: Ints
     sums: Floats  # (power, truth: 0, 1 or any other, whether an event, rule)
     risky: tuple[int, ...]  # the truths that can be an event
-    weighting: "Weighting"
+    weighting: Weighting
 
     @classmethod
-    def of(cls, sample: "Sample", positions: Ints, entry: Ints, event: Any, risky: tuple[int, ...]) -> "Bets":
+    def of(cls, sample: Sample, positions: Ints, entry: Ints, event: Any, risky: tuple[int, ...]) -> Bets:
         """`entry` is the first of the rules that counts each row, or their number if none does."""
         weighting, labels, size = sample.weighting, sample.require_labels(), len(positions) + 1
         assert weighting is not None and sample.weights is not None
@@ -39,7 +39,7 @@ class Bets(Tests):
         sums = np.array([np.bincount(cells, power, 6 * size) for power in (first, first * weights)])
         return cls(positions, sums.reshape(2, 3, 2, size).cumsum(axis=-1), risky, weighting)
 
-    def out_of_class(self, truth: int) -> "Bets":
+    def out_of_class(self, truth: int) -> Bets:
         """The same events, out of all of one class whether decided or not."""
         sums = np.zeros_like(self.sums)
         sums[:, truth, 1] = self.sums[:, truth, 1]

@@ -56,7 +56,7 @@ def as_floats(name: str, values: ArrayLike) -> Floats:
         if isinstance(values, np.ma.MaskedArray):
             return np.ma.filled(values.astype(np.float64), np.nan)
         return np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError(f"{name} must be numbers, in rows of equal length") from None
 
 

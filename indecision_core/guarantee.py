@@ -20,7 +20,7 @@ ADVICE_CHANCE = 0.8  # that the number of rows named in a refusal will do
 QUANTILES = (np.arange(32) + 0.5) / 32
 
 
-def binomial_cdf(events: ArrayLike, trials: ArrayLike, rate: ArrayLike) -> Any:
+def binomial_cdf(events: Floats | float, trials: Floats | float, rate: Floats | float) -> Any:
     spare = np.subtract(trials, events)
     return np.where(spare > 0, special.betaincc(np.add(events, 1), np.maximum(spare, 1), rate), 1.0)
 
@@ -135,14 +135,14 @@ class Trials(Tests):
     first: Floats  # cases decided by its first rule
     last: Floats  # and by its last
     errors: Floats
-    also: "Trials | None" = None  # the same rules on more rows, which they must pass as well
+    also: Trials | None = None  # the same rules on more rows, which they must pass as well
     one_side: bool = False
 
     @classmethod
-    def of(cls, ladder: Ladder, also: Ladder | None = None) -> "Trials":
+    def of(cls, ladder: Ladder, also: Ladder | None = None) -> Trials:
         marks = ladder.marks(MOST_TESTS)
 
-        def runs(rows: Ladder, other: "Trials | None") -> "Trials":
+        def runs(rows: Ladder, other: Trials | None) -> Trials:
             return cls(marks[1:], rows.judged[marks[:-1] + 1], rows.judged[marks[1:]], rows.errors[marks[1:]], other)
 
         return runs(ladder, runs(also, None) if also else None)
@@ -151,12 +151,12 @@ class Trials(Tests):
     def rows(self) -> int:
         return int(self.last[-1])
 
-    def scaled(self, factor: float) -> "Trials":
+    def scaled(self, factor: float) -> Trials:
         """As if there were `factor` times the rows, with the same rates."""
         also = self.also and self.also.scaled(factor)
         return Trials(self.positions, self.first * factor, np.round(self.last * factor), self.errors * factor, also)
 
-    def redrawn(self, factor: float, generator: np.random.Generator) -> "Trials":
+    def redrawn(self, factor: float, generator: np.random.Generator) -> Trials:
         """A file with about `factor` times the rows, from a population that could have given this one."""
         kept = np.unique(np.linspace(0, len(self.last) - 1, 256).round().astype(np.intp))
         steps = np.diff([self.errors[kept], self.last[kept] - self.errors[kept]], prepend=0)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from .checks import Floats
 from .rules.rule import Tie
@@ -81,7 +81,7 @@ class Ladder:
         rise = np.maximum(running[step + 1] - running[step], TINY)
         return np.where(budget >= running[-1], self.size, step + np.minimum(budget - running[step], rise) / rise)
 
-    def cover(self, mass: ArrayLike) -> Any:
+    def cover(self, mass: Floats | float) -> Any:
         """The first position that holds at least each mass."""
         if self.divisible:
             return self.reach(self.total, np.maximum(mass, 0))
@@ -115,7 +115,7 @@ class Ladder:
         steps = np.minimum(np.searchsorted(self.levels[way], levels), self.size - 1)  # a row may stand for no case
         return running_sum(np.bincount(steps, counts, self.size)[way])
 
-    def from_other_end(self) -> "Ladder":
+    def from_other_end(self) -> Ladder:
         """A sample's groups in the opposite order, marking the class that was not marked."""
 
         def turned(running: Any) -> Any:

@@ -36,7 +36,7 @@ class Outcome:
     squares: Floats | None = None
 
     @classmethod
-    def from_decided(cls, decided: Floats, class_totals: Floats, total: float) -> "Outcome":
+    def from_decided(cls, decided: Floats, class_totals: Floats, total: float) -> Outcome:
         """From the columns of the classes: whatever they leave is undecided."""
         counts, size = np.c_[decided, np.zeros(len(decided))], len(class_totals)
         counts[:size, -1] = np.maximum(class_totals - decided[:size].sum(axis=1), 0)
@@ -153,7 +153,7 @@ class Promise:
         return f"Promise({', '.join(f'{name}={value!r}' for name, value in self.to_dict().items())})"
 
     @classmethod
-    def of(cls, confidence: float, limits: Sequence[Limit], **conditions: Any) -> "Promise":
+    def of(cls, confidence: float, limits: Sequence[Limit], **conditions: Any) -> Promise:
         given = {name: value for name, value in conditions.items() if value}
         return cls(confidence, {limit.name: limit.value for limit in limits}, given)
 
@@ -167,7 +167,7 @@ class Promise:
         )
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Promise":
+    def from_dict(cls, data: dict[str, Any]) -> Promise:
         stated = dict(data)
         conditions = {name: stated.pop(name, None) for name in CONDITIONS}
         return cls.of(

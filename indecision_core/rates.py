@@ -60,14 +60,14 @@ class Rate:
         return "class" if undecided else "decisions" if zeros and ones else "side"
 
     @cached_property
-    def complement(self) -> "Rate":
+    def complement(self) -> Rate:
         return Rate(self.name, lambda cell: ~self.event(cell), self.among, self.title)
 
-    def of_decision(self, k: int) -> "Rate":
+    def of_decision(self, k: int) -> Rate:
         """The same rate among the cases that are decided as class k."""
         return Rate(self.name, self.event, lambda cell: self.among(cell) & (cell.decision == k), self.title)
 
-    def of_class(self, k: int) -> "Rate":
+    def of_class(self, k: int) -> Rate:
         """The same rate among the cases that truly are class k."""
         return Rate(self.name, self.event, lambda cell: self.among(cell) & (cell.truth == k))
 
@@ -191,7 +191,8 @@ def exact_interval(events: ArrayLike, trials: ArrayLike, confidence: float = 0.9
     [0.0582, 0.2674]
     """
     tail = (1 - check_rate("confidence", confidence)) / 2
-    hits, misses = np.asarray(events, dtype=float), np.subtract(trials, events, dtype=float)
+    hits = np.asarray(events, dtype=float)
+    misses = np.asarray(trials, dtype=float) - hits
     if not ((hits >= 0) & (misses >= -NEGLIGIBLE * (1 + hits))).all():  # weighted counts carry rounding
         raise ValueError(f"events must be from 0 to trials, got {events!r} of {trials!r}")
     low = np.where(hits > 0, special.betaincinv(hits, misses + 1, tail), 0.0)

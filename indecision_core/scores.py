@@ -58,7 +58,7 @@ class Scores:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: Any) -> "Scores":
+    def __getitem__(self, rows: Any) -> Scores:
         predicted, groups = (None if column is None else column[rows] for column in (self.predicted, self.groups))
         return replace(self, values=self.values[rows], predicted=predicted, groups=groups)
 
@@ -120,7 +120,7 @@ class Scores:
         return np.concatenate([best for best, _ in parts]), np.concatenate([level for _, level in parts])
 
     @cached_property
-    def top_only(self) -> "Scores":
+    def top_only(self) -> Scores:
         """Each case's most probable class with its own score, which is all that a threshold on confidence needs."""
         if self.predicted is not None:
             return self
@@ -130,7 +130,7 @@ class Scores:
             self, values=np.where(False if self.missing is None else self.missing, np.nan, own), predicted=best
         )
 
-    def grouped(self, groups: ArrayLike) -> "Scores":
+    def grouped(self, groups: ArrayLike) -> Scores:
         """With a group for each case, named as `str` names it."""
         given = np.asarray(groups)
         if given.shape != (len(self),):
@@ -154,13 +154,13 @@ class Scores:
         """The τ at which every case is decided."""
         return 1 / self.n_classes if self.n_classes == 2 or (self.predicted is None and self.sums_to_one) else 0.0
 
-    def at_levels(self, levels: Floats) -> "Scores":
+    def at_levels(self, levels: Floats) -> Scores:
         """Two-class scores that have these `levels`."""
         if self.measured:
             return Scores(-levels if self.measured == "lower" else levels, self.scale, self.direction)
         return Scores(levels, "logit" if self.in_log_odds else "probability")
 
-    def cut_between(self, low: ArrayLike, high: ArrayLike) -> Any:
+    def cut_between(self, low: Floats | float, high: Floats | float) -> Any:
         """A level above `low` and at most `high`, which is a short number in the units that people will read."""
         if self.scale == "log":
             with np.errstate(divide="ignore", invalid="ignore"):

@@ -19,6 +19,7 @@ import psycopg
 import pymysql
 import sqlglot
 from sqlglot import exp
+lazy from pyspark.sql import SparkSession
 
 from indecision_app.exports import SQL_DIALECTS
 
@@ -179,8 +180,6 @@ def _mysql_like(name: str, installer: list[str], program: str, *flags: str) -> I
 
 @contextmanager
 def spark() -> Iterator[Engine]:
-    from pyspark.sql import SparkSession
-
     with TemporaryDirectory() as folder:
         settings = {
             "spark.driver.host": "127.0.0.1",
@@ -209,8 +208,16 @@ def _folder() -> Iterator[str]:
         yield folder
 
 
+def _installed(program: str | Path) -> str:
+    if found := shutil.which(program):
+        return found
+    raise FileNotFoundError(f"{program} is not installed")
+
+
 @contextmanager
 def _served(folder: str, setup: list[Any], command: list[Any], connect: Callable[[], Any]) -> Iterator[Any]:
+    # Looked up before the user changes: searching root's path as nobody ends in PermissionError, not in "missing".
+    setup, command = ([_installed(program), *arguments] for program, *arguments in (setup, command))
     quiet: dict[str, Any] = {"cwd": folder, "user": _USER, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     subprocess.run(setup, check=True, **quiet)
     with subprocess.Popen(command, **quiet) as server:

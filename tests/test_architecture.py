@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import subprocess
 import sys
 from importlib.util import resolve_name
 from pathlib import Path
@@ -49,3 +50,17 @@ def test_public_functions_say_what_they_take_and_give(name):
     text = getattr(ic, name).__doc__
     assert all(part in text for part in ("Parameters", "Returns", ">>>"))
     assert all(parameter in text for parameter in inspect.signature(getattr(ic, name)).parameters)
+
+
+@pytest.mark.parametrize(
+    ("statement", "unneeded"),
+    [
+        ("import indecision", {"numpy", "pandas"}),
+        ("import indecision_app.cli", {"numpy"}),
+        ("import indecision_app.cli.commands", {"pandas", "plotly", "scipy.stats", "scipy.optimize", "sqlglot"}),
+    ],
+)
+def test_slow_libraries_load_only_when_they_are_used(statement, unneeded):
+    script = f"{statement}; import sys; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=ROOT)
+    assert not unneeded & set(loaded.stdout.split())

@@ -12,6 +12,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+lazy from ..present.words import parse_number
+lazy from . import commands  # loaded after parsing, so that --help is instant
+
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
@@ -22,8 +25,6 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _number(text: str, *, in_percent: bool = False) -> float:
-    from ..present.words import parse_number
-
     try:
         return parse_number(text, in_percent=in_percent)
     except ValueError as error:
@@ -36,7 +37,7 @@ def _rate(text: str) -> float:
 
 def _file_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", type=Path, help="CSV, TSV, JSON Lines (gzipped too), Excel or Parquet; - for standard input"
+        "file", type=Path, help="CSV, TSV, JSON Lines (.gz and .zst too), Excel or Parquet; - for standard input"
     )
     parser.add_argument("--sheet", help="the workbook's sheet")
     parser.add_argument("--encoding", help="the text encoding, if not UTF-8, UTF-16 or cp1252")
@@ -144,7 +145,9 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--score", action="append", help="the score, if the column has another name here")
         command.add_argument("--predicted", help="the predicted class, likewise")
     check.add_argument("--other-cost", type=_number, help="the cost of deciding a case whose truth is no class")
-    apply.add_argument("--out", type=Path, required=True, help=".csv, .tsv, .csv.gz, .jsonl, .parquet, .xlsx or -")
+    apply.add_argument(
+        "--out", type=Path, required=True, help=".csv, .tsv, .jsonl (or .gz, .zst), .parquet, .xlsx or -"
+    )
     for command in (calibrate, check, apply):
         command.add_argument("--force", action="store_true", help="replace a file that is not an earlier output")
     languages = ["sql", "postgres", "mysql", "spark", "bigquery", "snowflake", "tsql", "numpy"]
@@ -195,15 +198,11 @@ def _stopping_cleanly() -> Iterator[None]:
 def _run(arguments: Sequence[str]) -> int:
     try:
         options = _parser().parse_args(arguments)
-        from . import commands  # after parsing, so that --help is instant
-
         result = commands.run(options)
     except BrokenPipeError:  # as under `| head`
         return 0
     except (ValueError, OSError, MemoryError) as error:
-        from .commands import refusal
-
-        result = refusal(error)
+        result = commands.refusal(error)
     if result.problem:
         _complain(result.problem)
     if "--json" in arguments:

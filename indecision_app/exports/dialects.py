@@ -9,6 +9,10 @@ import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+lazy import sqlglot
+lazy from sqlglot import exp
+lazy from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
+
 from indecision_core.tolerances import FAR
 
 from .languages import Cases, Sql
@@ -20,8 +24,6 @@ ELEMENT = re.compile(r"(.+)\[(0|[1-9][0-9]{0,2})\]", re.DOTALL)  # how the reade
 
 @cache
 def _translated(template: str, dialect: str) -> str:
-    import sqlglot  # takes a tenth of a second, which the default form need not pay
-
     return sqlglot.transpile(template, write=dialect, unsupported_level=sqlglot.ErrorLevel.RAISE)[0]
 
 
@@ -35,13 +37,9 @@ class Dialect(Sql):
         return re.sub(r"\b_(\d+)\b", lambda place: parts[int(place[1])], _translated(template, self.name))
 
     def quoted(self, name: str) -> str:
-        from sqlglot import exp
-
         return exp.to_identifier(name, quoted=True).sql(self.name)
 
     def text(self, value: str) -> str:
-        from sqlglot import exp
-
         return exp.Literal.string(value).sql(self.name)
 
     def call(self, function: str, *arguments: str) -> str:
@@ -91,9 +89,6 @@ class Folding(Dialect):
     reserved: frozenset[str]
 
     def column(self, name: str) -> str:
-        from sqlglot import exp
-        from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
-
         if re.fullmatch(self.unquoted, name) and name.lower() not in self.reserved:
             name = normalize_identifiers(exp.to_identifier(name, quoted=False), dialect=self.name).name
         return self.quoted(name)

@@ -36,7 +36,7 @@ class Formula(NDArrayOperatorsMixin):
     def written(self, value: Any) -> str:
         return value.code if isinstance(value, Formula) else self.say.number(value)
 
-    def clip(self, low: float, high: float) -> "Formula":
+    def clip(self, low: float, high: float) -> Formula:
         return Formula(self.say.clipped(self.code, low, high), self.say)
 
     def __array_ufunc__(self, function: Any, method: str, *values: Any, **_: Any) -> Any:
@@ -63,7 +63,7 @@ class Formula(NDArrayOperatorsMixin):
             else NotImplemented
         )
 
-    def chosen(self, conditions: list[Any], values: list[Any], otherwise: Any) -> "Formula":
+    def chosen(self, conditions: list[Any], values: list[Any], otherwise: Any) -> Formula:
         cases = [(str(condition), self.written(value)) for condition, value in zip(conditions, values, strict=True)]
         code = self.say.choose(cases, self.written(otherwise))
         if not any(isinstance(value, Formula) for value in (*values, otherwise)):

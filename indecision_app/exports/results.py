@@ -55,7 +55,7 @@ class Calibration:
     stated: Mapping[str, Any]
 
     @classmethod
-    def of(cls, subject: Subject, stated: Mapping[str, Any], spell: Spell) -> "Calibration":
+    def of(cls, subject: Subject, stated: Mapping[str, Any], spell: Spell) -> Calibration:
         target = target_of(stated, subject, spell)
         return cls(target.studied(subject), target, stated)
 

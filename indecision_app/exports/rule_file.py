@@ -55,7 +55,7 @@ class RuleFile(SignedRule):
         return json.dumps(content | {"checksum": _checksum(content)}, indent=2, allow_nan=False) + "\n"
 
     @classmethod
-    def loads(cls, text: str | bytes) -> "RuleFile":
+    def loads(cls, text: str | bytes) -> RuleFile:
         if len(text) > MOST_BYTES:
             raise InputError(f"This is not a rule file: it is larger than {MOST_BYTES // 2**20} MB.")
         try:
@@ -81,7 +81,7 @@ class RuleFile(SignedRule):
             raise InputError(f"The rule file is damaged: {error}.") from None
 
     @classmethod
-    def load(cls, path: str | Path) -> "RuleFile":
+    def load(cls, path: str | Path) -> RuleFile:
         with Path(path).open("rb") as file:
             return cls.loads(file.read(MOST_BYTES + 1))
 

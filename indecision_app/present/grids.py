@@ -41,7 +41,7 @@ class Grid:
 
     def text(self) -> str:
         widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (self.header, *self.rows)]
+        lines = ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in (self.header, *self.rows)]
         return "\n".join([self.title, *lines, self.note]).rstrip()
 
 
@@ -138,7 +138,7 @@ def arithmetic(words: Words, bill: ic.Bill, reviewer_accuracy: float) -> Grid:
     """Count × price for every cell that costs anything; with many classes, for each true class."""
     table, spent, size = bill.cases, bill.spent, len(words.classes)
     reviews = table[:, -1].sum()
-    items = [(capital(words.undecided), reviews, spent[:, -1].sum() - bill.slips)]
+    items: list[tuple[str, float, float]] = [(capital(words.undecided), reviews, spent[:, -1].sum() - bill.slips)]
     items.append(("Reviewers' mistakes", reviews * (1 - reviewer_accuracy), bill.slips))
     for k in range(size):
         if size <= 4:

@@ -272,7 +272,9 @@ def neglected_classes(words: Words, outcome: ic.Outcome) -> str | None:
     rare = np.flatnonzero(right < RARELY * totals)
     if not rare.size:
         return None
-    names = ", ".join(words.name(k) for k in rare[:5]) + (f" and {len(rare) - 5} more" if len(rare) > 5 else "")
+    names = ", ".join(words.name(k) for k in rare[:5].tolist()) + (
+        f" and {len(rare) - 5} more" if len(rare) > 5 else ""
+    )
     found, wrong = (percent(part[rare].sum() / totals[rare].sum()) for part in (right, outcome.class_errors))
     how_often = "almost never" if outcome.table[:, rare].any() else "never"
     return (

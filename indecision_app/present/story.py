@@ -224,7 +224,7 @@ def _luck() -> View:
 
     def frame(rows: int) -> Frame:
         found: dict[float | None, list[tuple[float, float]]] = {None: [], 0.95: []}
-        for sample in map(ic.Sample, scores[:, :rows], truth[:, :rows]):
+        for sample in map(ic.Sample, scores[:, :rows], truth[:, :rows], strict=True):
             for confidence, rates in found.items():
                 with suppress(ic.Unreachable):
                     rates.append(_true_rates(ic.for_error(sample, 0.05, confidence=confidence).rule))

@@ -20,10 +20,10 @@ class Words:
     cases: str = "cases"
     undecided: str = "sent to review"  # completes "… are"
     volume: int = 1000
-    layout: "Layout | None" = None  # of the columns that a threshold is on
+    layout: Layout | None = None  # of the columns that a threshold is on
 
     @classmethod
-    def of(cls, layout: "Layout", classes: tuple[str, ...] = (), **nouns: Any) -> "Words":
+    def of(cls, layout: Layout, classes: tuple[str, ...] = (), **nouns: Any) -> Words:
         """The file's own names, unless others are given."""
         if layout.accepts:
             classes, nouns = ("wrong", "right"), {"cases": "answers", "undecided": "escalated"} | nouns

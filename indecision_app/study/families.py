@@ -139,7 +139,7 @@ class MixtureSpec:
     def mixed(self) -> bool:
         return "_" in self.family
 
-    def with_family(self, k: int, name: str) -> "MixtureSpec":
+    def with_family(self, k: int, name: str) -> MixtureSpec:
         """One class in another family, at about the same place."""
         names, new = self.names, FAMILIES[name]
         shape = self.shape if any(family.shape for family in self.families) else new.first_shape
@@ -149,12 +149,12 @@ class MixtureSpec:
         return replace(self, family="_".join(names), centres=centres, shape=shape)
 
     @classmethod
-    def first(cls, family: str, n_classes: int) -> "MixtureSpec":
+    def first(cls, family: str, n_classes: int) -> MixtureSpec:
         share, known = round(1 / n_classes, 3), FAMILIES[family]
         priors = (*[share] * (n_classes - 1), round(1 - share * (n_classes - 1), 3))
         return cls(family, priors, known.first_centres[:n_classes], (1.0,) * n_classes, known.first_shape)
 
-    def recast(self, family: str, n_classes: int, earlier: "MixtureSpec | None" = None) -> "MixtureSpec":
+    def recast(self, family: str, n_classes: int, earlier: MixtureSpec | None = None) -> MixtureSpec:
         """With another family or number of classes, keeping all that still has a meaning.
 
         `earlier` is the widest mixture that this family has had; it supplies what this one cannot.
@@ -197,7 +197,7 @@ class MixtureSpec:
         ]
         return (round(1 - sum(rest), 12), *rest)
 
-    def changed(self, field: str, k: int, value: float) -> "MixtureSpec":
+    def changed(self, field: str, k: int, value: float) -> MixtureSpec:
         """One class's value replaced. The first class takes whatever share the others leave."""
         values = [*getattr(self, field)]
         values[k] = value
@@ -206,7 +206,7 @@ class MixtureSpec:
         changes: dict[str, Any] = {field: tuple(values)}
         return replace(self, **changes)
 
-    def dragged(self, field: str, k: int, value: float) -> "MixtureSpec":
+    def dragged(self, field: str, k: int, value: float) -> MixtureSpec:
         """As `changed`, but a share takes from all the others alike."""
         if field not in ("priors", "centres", "spreads") or k not in range(len(self.priors)):
             raise ValueError("there is no such handle")
@@ -231,7 +231,7 @@ class MixtureSpec:
         return "~".join([self.family, *("_".join(f"{value:.15g}" for value in values) for values in lists)])
 
     @classmethod
-    def parse(cls, text: str) -> "MixtureSpec":
+    def parse(cls, text: str) -> MixtureSpec:
         """The reverse of `str`: family~priors~centres~spreads~shape."""
         family, *parts = text.split("~")
         priors, centres, spreads, (shape,) = (tuple(map(float, part.split("_"))) for part in parts)

@@ -22,7 +22,7 @@ class Lineup:
     by_confidence: bool = False
 
     @classmethod
-    def of(cls, source: ic.Source, amounts: np.ndarray | None = None) -> "Lineup":
+    def of(cls, source: ic.Source, amounts: np.ndarray | None = None) -> Lineup:
         if isinstance(source, ic.Mixture):
             return cls(source.slices.scored, source.slices.masses, source.slices.sizes)
         assert isinstance(source, ic.Sample)

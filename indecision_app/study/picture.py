@@ -25,7 +25,7 @@ class Picture:
     warped: bool = False  # x is the log-odds of a probability
 
     @classmethod
-    def of(cls, source: Any, window: tuple[float, float] | None = None) -> "Picture":
+    def of(cls, source: Any, window: tuple[float, float] | None = None) -> Picture:
         if source.counted:
             return _histogram(source)
         if window and source.discrete:

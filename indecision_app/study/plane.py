@@ -41,7 +41,7 @@ class Boundary:
     gamma: float
 
     @classmethod
-    def of(cls, steepness: float, alarm: float, price: float) -> "Boundary":
+    def of(cls, steepness: float, alarm: float, price: float) -> Boundary:
         x1, density, posterior = grid()
         amounts = np.exp(steepness * x1)
         rule = ic.CostRule(((0, alarm), (1, 0)), (price, price), by_case=True)

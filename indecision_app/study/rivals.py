@@ -18,7 +18,7 @@ class Rival:
     scale: str | None = None
 
     @classmethod
-    def all_of(cls, entries: Sequence[str], subject: Subject) -> list["Rival"]:
+    def all_of(cls, entries: Sequence[str], subject: Subject) -> list[Rival]:
         """From entries such as `hemoglobin`, `hemoglobin:lower` or `margin:logit`."""
         assert subject.reading is not None
         size = 1 if subject.n_classes == 2 else subject.n_classes

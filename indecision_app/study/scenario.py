@@ -154,11 +154,11 @@ class Scenario:
     alarm: float = _setting(1.0, _number(0.05, 20))
     plane_price: float = _setting(0.25, _number(0.01, 2))
 
-    def changed(self, **changes: Any) -> "Scenario":
+    def changed(self, **changes: Any) -> Scenario:
         """Checked as a link's values are, so that whatever is set can be linked to."""
         return replace(self, **{name: KINDS[name].read(KINDS[name].write(value)) for name, value in changes.items()})
 
-    def with_source(self, source: str, names: str = "") -> "Scenario":
+    def with_source(self, source: str, names: str = "") -> Scenario:
         """Whatever was typed stays, but for class names and a prevalence. An untouched δ suits the new source."""
         suggested = {name: example.delta for name, example in EXAMPLES.items()}
         typed = self.delta != suggested.get(self.source, DEFAULT.delta)
@@ -173,7 +173,7 @@ class Scenario:
         )
 
     @classmethod
-    def from_query(cls, query: Mapping[str, str]) -> tuple["Scenario", list[str]]:
+    def from_query(cls, query: Mapping[str, str]) -> tuple[Scenario, list[str]]:
         """The scenario, and a line for each value that was ignored."""
         if query.get("v", LINK_VERSION) != LINK_VERSION:
             return DEFAULT, [f"all of it (it is of version {query['v'][:20]}, and this release reads {LINK_VERSION})"]

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,10 +15,8 @@ from ..tables import Layout, Reading, open_table, read_as, read_scores
 from ..tables.formats.inputs import Input
 from .examples import EXAMPLES, example_path
 
-if TYPE_CHECKING:  # scipy.stats takes half a second to import, and the command line has no use for it
+if TYPE_CHECKING:  # a dataclass field would set off a lazy import, and this one brings in the slow scipy.stats
     from .families import MixtureSpec
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +26,7 @@ class Subject:
     title: str
     reading: Reading | None = None
     file: Input | None = field(default=None, repr=False)
-    spec: "MixtureSpec | None" = None
+    spec: MixtureSpec | None = None
     example: str | None = None
     encoding: str | None = None
     window: tuple[float, float] | None = None  # the picture's x range, held still while a class is dragged
@@ -37,11 +35,11 @@ class Subject:
     variants: Memory = field(default_factory=lambda: Memory(2), init=False, repr=False)
 
     @classmethod
-    def of(cls, reading: Reading, file: Input, encoding: str | None = None) -> "Subject":
+    def of(cls, reading: Reading, file: Input, encoding: str | None = None) -> Subject:
         return cls(reading.sample, reading.layout, reading.table.name, reading, file, encoding=encoding)
 
     @classmethod
-    def of_mixture(cls, mixture: ic.Mixture, spec: "MixtureSpec | None" = None) -> "Subject":
+    def of_mixture(cls, mixture: ic.Mixture, spec: MixtureSpec | None = None) -> Subject:
         size = mixture.n_classes
         classes = (
             ("low risk", "high risk")
@@ -68,10 +66,10 @@ class Subject:
         """The source for the many solves behind a slider."""
         return self.source.coarse() if isinstance(self.source, ic.Mixture) else self.source
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         return self.memory.recall(key, compute)
 
-    def within(self, group: str | None, prevalence: float | None, max_weight: float | None) -> "Subject":
+    def within(self, group: str | None, prevalence: float | None, max_weight: float | None) -> Subject:
         """With a column as its groups, and standing for a population that differs from the file."""
         reading, population = self.reading, (group, prevalence, max_weight)
         if reading is None or population == self.population:
@@ -117,7 +115,7 @@ def disguise(digest: str, name: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def mixture_subject(spec: "MixtureSpec") -> Subject:
+def mixture_subject(spec: MixtureSpec) -> Subject:
     """Shared by all visitors, as examples are: neither holds anyone's data."""
     return Subject.of_mixture(spec.build(), spec)
 

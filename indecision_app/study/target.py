@@ -142,7 +142,7 @@ class Target:
         return {name: value for name, value in asdict(self).items() if name in ("objective", *self.arguments)}
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Target":
+    def from_dict(cls, data: dict[str, Any]) -> Target:
         stored = [*FIELDS[data["objective"]], *(name for name in OPTIONAL[data["objective"]] if name in data)]
         return cls(data["objective"], **{name: _frozen(data[name]) for name in stored})
 

@@ -37,7 +37,7 @@ class Upload:
     def mark(self) -> str:
         return disguise(self.digest, "")
 
-    def opened(self, progress: Progress | None = None) -> "Upload":
+    def opened(self, progress: Progress | None = None) -> Upload:
         if self.table:
             return self
         table = open_table(self.data, self.name, sheet=self.sheet, encoding=self.encoding, progress=progress)
@@ -46,7 +46,7 @@ class Upload:
     def token(self, name: str) -> str:
         return name and disguise(self.digest, name)
 
-    def choosing(self, changes: dict[str, Any]) -> "Upload":
+    def choosing(self, changes: dict[str, Any]) -> Upload:
         """With some choices changed, and those that depended on the old ones left to be guessed again."""
         if changes.keys() & {"sheet", "encoding"}:
             reopened: dict[str, Any] = {name: value or None for name, value in changes.items()}
@@ -74,7 +74,7 @@ class Upload:
     def _hidden(self, choice: str, value: str) -> str:
         return "=".join(map(self.token, value.split("="))) if choice == "read_as" else self.token(value)
 
-    def as_in_link(self, reading: tuple[str, ...], progress: Progress | None = None) -> "Upload":
+    def as_in_link(self, reading: tuple[str, ...], progress: Progress | None = None) -> Upload:
         """The reverse of `link_values`."""
         asked: dict[str, list[str]] = {}
         for entry in reading:

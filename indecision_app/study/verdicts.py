@@ -26,7 +26,7 @@ class Finding:
     limit: ic.Limit | None = None
 
     @classmethod
-    def of(cls, outcome: ic.Outcome, rate: ic.Rate, limit: ic.Limit | None = None, level: float = 0.95) -> "Finding":
+    def of(cls, outcome: ic.Outcome, rate: ic.Rate, limit: ic.Limit | None = None, level: float = 0.95) -> Finding:
         counted = rate.count(outcome.counts if outcome.unweighted is None else outcome.unweighted)
         return cls(*counted, outcome.rate(rate), outcome.interval(rate, level), limit)
 

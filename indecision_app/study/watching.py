@@ -30,7 +30,7 @@ class Watch:
     expected: tuple[float, float]  # the share reviewed that the rule's own file leaves plausible
 
     @classmethod
-    def of(cls, saved: SignedRule, reading: Reading, days: np.ndarray, every: str) -> "Watch":
+    def of(cls, saved: SignedRule, reading: Reading, days: np.ndarray, every: str) -> Watch:
         sample, decisions, (starts, codes) = saved.population(reading), saved.decisions(reading), periods(days, every)
         target, layout, by_period = saved.target, saved.layout, []
         if len(starts) * max(len(layout.groups), 1) * (len(layout.classes) if target.each_class else 1) > MOST_CELLS:

@@ -69,7 +69,7 @@ class Listing:
     notices: tuple[str, ...]
 
     @classmethod
-    def of(cls, table: Table, layout: Layout, faults: list[Fault], truths: np.ndarray | None) -> "Listing":
+    def of(cls, table: Table, layout: Layout, faults: list[Fault], truths: np.ndarray | None) -> Listing:
         kinds = [("no usable score", "counted as sent to review", faults)]
         if layout.label and truths is not None and truths.min() < 0:
             column = table.by_name[layout.label]

@@ -45,7 +45,7 @@ def as_text(cells: pa.Array) -> pa.Array:
     """Any cells as strings, with "" for nulls."""
     try:
         text = cells.cast(pa.string())
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, structs, raw bytes
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:  # lists, structs, raw bytes
         text = pa.array(["" if cell is None else json.dumps(cell, default=str) for cell in cells.to_pylist()], "str")
     return text.fill_null("") if text.null_count else text
 

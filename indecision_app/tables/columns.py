@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +21,6 @@ from .number_block import NumberBlock
 from .numerals import Numbers, as_numbers
 from .scales import outside
 
-T = TypeVar("T")
 _MOST_SPELLINGS = 4 * limits.MAX_CLASSES
 _COMPARABLE = ("int", "uint", "bool", "string", "large_string")
 _VECTOR = re.compile(r"\s*\[[-+\d\s.,eE]+\]\s*")
@@ -48,9 +47,9 @@ class Column:
     element: tuple[int, int] | None = None  # (place, length), when this is one element of a column of vectors
     thousands: str = ""  # the mark that makes 1,234 or 1.234 over a thousand
     held: tuple[NumberBlock, int] | None = None  # a block that has its numbers, and its place among the block's
-    _grouped: dict[str, "Column"] = field(default_factory=dict, init=False, repr=False)
+    _grouped: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
 
-    def grouped_by(self, mark: str) -> "Column":
+    def grouped_by(self, mark: str) -> Column:
         """The column with this mark read as one between thousands."""
         if mark == self.thousands or (mark == "," and "decimal comma" not in self._parsed.written):
             return self
@@ -158,7 +157,7 @@ class Column:
     def text(self, row: int) -> str:
         return self.texts(row, 1)[0].strip()
 
-    def at(self, rows: np.ndarray) -> "Column":
+    def at(self, rows: np.ndarray) -> Column:
         """These rows, given in order; as numbers, if the text of any was dropped."""
         bounds, taken = np.searchsorted(rows, self._starts), []
         for chunk in np.flatnonzero(np.diff(bounds)).tolist():
@@ -193,7 +192,7 @@ class Column:
         """Each chunk's first row, and then the end."""
         return np.cumsum([0, *map(len, self.cells.chunks)])
 
-    def _each(self, convert: Callable[[int], T]) -> list[T]:
+    def _each[T](self, convert: Callable[[int], T]) -> list[T]:
         """`convert` of each chunk's number."""
         return _mapped(convert, range(self.cells.num_chunks), in_threads=len(self.cells) >= 50_000)
 
@@ -201,7 +200,7 @@ class Column:
 Columns = Mapping[str, Column]
 
 
-def _mapped(work: Callable[[Any], T], items: Collection[Any], *, in_threads: bool) -> list[T]:
+def _mapped[T](work: Callable[[Any], T], items: Collection[Any], *, in_threads: bool) -> list[T]:
     """Threads pay on long columns, as Arrow releases the GIL."""
     if not in_threads or len(items) == 1:
         return list(map(work, items))

@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from dateutil.parser import parse
 
 from . import names
 from .columns import Column
@@ -93,8 +94,6 @@ def _day(name: str, text: str, day_first: bool) -> date | None:
 
 def _in_words(text: str) -> date | None:
     """It must name its year and month, which are otherwise filled in from a default."""
-    from dateutil.parser import parse
-
     one, other = (
         parse(text, default=datetime(year, month, 1), ignoretz=True) for year, month in ((2000, 1), (2004, 3))
     )

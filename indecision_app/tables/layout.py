@@ -73,14 +73,14 @@ class Choices:
     dates: str | None = None
 
     @classmethod
-    def stated(cls, keywords: Mapping[str, Any]) -> "Choices":
+    def stated(cls, keywords: Mapping[str, Any]) -> Choices:
         """From flags or keywords, of which the others are ignored."""
         given: dict[str, Any] = {choice.name: keywords.get(choice.name) for choice in fields(cls)}
         given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
         return cls(**given)
 
     @classmethod
-    def of(cls, layout: "Layout") -> "Choices":
+    def of(cls, layout: Layout) -> Choices:
         """Choices that give this layout again on its own file, with no question."""
         score = (layout.complement, *layout.score) if layout.complement else layout.score
         if len(score) == 2 and names.in_order(layout.classes) != list(layout.classes):
@@ -104,7 +104,7 @@ class Choices:
             group=layout.group,
         )
 
-    def answered(self, changes: dict[str, Any]) -> "Choices":
+    def answered(self, changes: dict[str, Any]) -> Choices:
         """With one of a question's answers. Lists of values grow; any other choice is replaced."""
         lists = [name for name in ("ignore", "other", "read_as") if name in changes]
         grown: dict[str, Any] = {name: (*(getattr(self, name) or ()), *changes[name]) for name in lists}
@@ -280,7 +280,7 @@ class Layout:
         """`names.spellings` of a group."""
         return names.spellings(self.groups, place)
 
-    def given(self, choices: Choices) -> "Layout":
+    def given(self, choices: Choices) -> Layout:
         """This stored layout, with what the user says of the file that it is about to meet."""
         if choices == Choices():
             return self
@@ -307,7 +307,7 @@ class Layout:
             stated=tuple(name for name in ("scale", "decimal") if getattr(choices, name) or name in self.stated),
         )
 
-    def _on_scale(self, scale: str) -> "Layout":
+    def _on_scale(self, scale: str) -> Layout:
         if scale == self.scale:
             return self
         _require(scale in SCALES, f"scale must be one of {listed(SCALES)}")

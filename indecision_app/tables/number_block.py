@@ -15,7 +15,7 @@ from .layout import MOST_GROUPS
 from .numerals import as_numbers, as_plain_floats
 
 _LIKELY_FEATURES = range(3, 20)  # so many columns of fractions are seldom all scores, and may never need parsing
-_SHORT_CELL = 4  # bytes; a file of shorter ones, or a gzipped one, makes the matrix grow
+_SHORT_CELL = 4  # bytes; a file of shorter ones, or a compressed one, makes the matrix grow
 
 
 class NumberBlock:
@@ -29,7 +29,7 @@ class NumberBlock:
         self._parts: list[Future[pa.Table]] = []
 
     @classmethod
-    def fitting(cls, first: pa.Table, size: int) -> "NumberBlock | None":
+    def fitting(cls, first: pa.Table, size: int) -> NumberBlock | None:
         """A block for a text file of `size` bytes that starts with these cells, if it would gain by one."""
         if size < 8 * decoding.BLOCK_SIZE:
             return None

@@ -7,10 +7,11 @@ import pyarrow as pa
 
 from . import limits, names
 from .errors import Ambiguous, InputError, TooLarge, listed, quoted
-from .formats.decoding import GZIP, check_unpacked_size, guess_encoding, next_lines, open_text
+from .formats.decoding import check_unpacked_size, guess_encoding, next_lines, open_text
 from .formats.frames import frame_rows
 from .formats.inputs import Input, file_or_bytes, open_bytes, size_of
 from .formats.json_files import is_json, json_rows
+from .formats.packing import is_packed
 from .formats.parquet_files import parquet_rows
 from .formats.rows import Rows
 from .formats.text_files import text_rows
@@ -38,7 +39,7 @@ def open_table(
     Parameters
     ----------
     source : Path, bytes or pyarrow.Table
-        CSV, TSV or JSON records (gzipped or not), Excel, or Parquet (a file or a folder). `-` is standard input.
+        CSV, TSV or JSON records (compressed or not), Excel, or Parquet (a file or a folder). `-` is standard input.
     name : str
         What messages call the file.
     sheet : str, optional
@@ -72,14 +73,14 @@ def open_table(
         return Table(
             parquet, source, name, progress=progress and (lambda rows, _: progress(rows, rows / max(parquet.n_rows, 1)))
         )
-    if magic.startswith(GZIP):
+    if is_packed(magic):
         check_unpacked_size(source)
     limits.check_table(0, 0, size_of(source))
     text, size = _text(source, encoding), size_of(source)
 
     def told(rows: int, read: int) -> None:
         if progress:
-            progress(rows, min(read / size, 1) if text.separator and not magic.startswith(GZIP) else None)
+            progress(rows, min(read / size, 1) if text.separator and not is_packed(magic) else None)
 
     return Table(text, source, name, progress=told)
 

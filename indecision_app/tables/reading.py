@@ -125,7 +125,7 @@ class Reading:
         levels = self.table.by_name[match_names([column], self.table.columns)[0]].classes()
         return tuple(name or "(empty)" for name in levels.names), levels.codes.astype(np.intp)
 
-    def grouped_by(self, column: str | None) -> "Reading":
+    def grouped_by(self, column: str | None) -> Reading:
         """The same reading, with each row's value of this column as its group; or with no groups."""
         name = match_names([column], self.table.columns)[0] if column else None
         if name == self.layout.group:
@@ -136,7 +136,7 @@ class Reading:
         scores = self._scored.grouped(self.table.by_name, layout)
         return replace(self, layout=layout, sample=self._sample_of(scores.scores), _scored=scores)
 
-    def for_population(self, prevalence: float | None, max_weight: float | None = None) -> "Reading":
+    def for_population(self, prevalence: float | None, max_weight: float | None = None) -> Reading:
         """The same reading, standing for a population with this share of positives, or with weights up to this."""
         if prevalence is None and max_weight is None:
             return self

@@ -126,7 +126,7 @@ class Scored:
     unscored: np.ndarray
     far_ends: ic.Scores | None  # the same rows, with each censored score at the other end of its range
 
-    def grouped(self, columns: Columns, layout: Layout) -> "Scored":
+    def grouped(self, columns: Columns, layout: Layout) -> Scored:
         """With each row's place among the layout's groups, or with none if it has no group column."""
         codes = _group_codes(columns[layout.group], layout) if layout.group else None
         scores = replace(self.scores, groups=codes, group_names=layout.groups)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from . import limits, names
 from .cells import is_varied
@@ -16,9 +16,6 @@ from .errors import InputError
 from .formats.inputs import Input, sha256_of, size_of
 from .formats.rows import Rows
 from .number_block import NumberBlock
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Progress = Callable[[int, int], object]  # told the rows so far, and about how many bytes they would be as CSV
 PROBE_ROWS = 20_000
@@ -153,8 +150,6 @@ class Table:
             row -= len(lines)
         raise IndexError(row)
 
-    def head(self, n: int = 5) -> "pd.DataFrame":
+    def head(self, n: int = 5) -> pd.DataFrame:
         """The first rows as text, for a preview."""
-        import pandas as pd
-
         return pd.DataFrame({name: column.texts(0, n) for name, column in self.by_name.items()})

@@ -8,6 +8,7 @@ from .deciding import Totals, decided
 from .earlier_decisions import is_earlier_decisions, stamp
 from .errors import InputError, listed, quoted
 from .formats.json_files import JsonRows
+from .formats.packing import PACKED_SUFFIXES, inner_suffix
 from .formats.parquet_writer import write_parquet
 from .formats.rows import Rows
 from .formats.text_writers import write_json_lines, write_text
@@ -17,7 +18,7 @@ from .opening import open_rows
 from .outputs import is_stream, whole_or_nothing
 from .scoring import Decide
 
-_FORMATS = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".gz", ".parquet", ".xlsx")
+_FORMATS = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", *PACKED_SUFFIXES, ".parquet", ".xlsx")
 
 
 def spreadsheet_text(text: str) -> str:
@@ -82,9 +83,9 @@ def write_decisions(
             write_workbook(file, rows, batches, heading, words)
         elif separator := _separator(rows, name, out.name):
             guarded = list(map(spreadsheet_text, words))
-            write_text(file, rows, batches, heading, guarded, separator, packed=suffix == ".gz")
+            write_text(file, rows, batches, heading, guarded, separator, suffix=suffix)
         else:
-            write_json_lines(file, rows, batches, heading, words, packed=suffix == ".gz")
+            write_json_lines(file, rows, batches, heading, words, suffix=suffix)
     if not is_stream(out):
         stamp(out)
     return totals
@@ -92,7 +93,7 @@ def write_decisions(
 
 def _separator(rows: Rows, name: str, out_name: str) -> str | None:
     """The input's own, unless the output's name asks for another format; None for JSON Lines."""
-    before, after = (Path(text.lower().removesuffix(".gz")).suffix for text in (name, out_name))
+    before, after = inner_suffix(name), inner_suffix(out_name)
     if after in (".jsonl", ".ndjson") or (isinstance(rows, JsonRows) and after not in (".csv", ".tsv")):
         return None
     own = rows.separator

@@ -8,6 +8,7 @@ import streamlit as st
 from ..exports import LANGUAGES, RuleFile, to_code
 from ..study.subject import Subject
 from ..study.uploads import Upload
+from ..tables.formats.packing import inner_suffix
 from . import text
 
 LONGEST_CODE = 20_000
@@ -25,7 +26,7 @@ def decisions(label: str, saved: RuleFile, rows: Upload | Subject) -> None:
     table = rows.table if isinstance(rows, Upload) else rows.reading.table if rows.reading else None
     assert file is not None and table is not None
     name, sheet, encoding = table.name, table.sheet, rows.encoding
-    suffix = Path(name.removesuffix(".gz")).suffix.lower()
+    suffix = inner_suffix(name)
     out = f"decisions{suffix if suffix in KEPT_FORMATS else '.xlsx' if sheet else '.csv'}"
 
     def write() -> bytes:

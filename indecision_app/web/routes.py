@@ -43,7 +43,7 @@ def _track(request: Request) -> Response:
 def _frame(request: Request) -> Response:
     try:
         return _json(frame_json(request.url.query))
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         return PlainTextResponse("There is no such frame.", 400)
 
 

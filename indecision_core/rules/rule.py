@@ -37,7 +37,7 @@ class Tie:
             return values >= threshold - self.width
         return (values > threshold + self.width) | ((values >= threshold - self.width) & (draws < self.share))
 
-    def on_probabilities(self, threshold: float) -> "Tie":
+    def on_probabilities(self, threshold: float) -> Tie:
         """The same tie with its width, given in log-odds, carried to a probability."""
         return replace(self, width=self.width * threshold * (1 - threshold) + LAST_DIGIT) if self.width else self
 
@@ -147,7 +147,7 @@ class Rule(ABC):
         return {"kind": self.kind} | {name: _plain(value) for name, value in asdict(rule).items() if name not in unused}
 
     @staticmethod
-    def from_dict(data: dict[str, Any]) -> "Rule":
+    def from_dict(data: dict[str, Any]) -> Rule:
         kinds: dict[str, Any] = {rule.kind: rule for rule in Rule.__subclasses__()}
         try:
             check_option("kind", data["kind"], tuple(kinds))
@@ -161,7 +161,7 @@ class Rule(ABC):
             raise ValueError(f"not a rule: {error}") from None
 
     @classmethod
-    def restore(cls, values: dict[str, Any]) -> "Rule":
+    def restore(cls, values: dict[str, Any]) -> Rule:
         return cls(**values)
 
 
@@ -209,7 +209,7 @@ class BandRule(Rule):
             raise ValueError(f"lower must not exceed upper, got {self.lower!r} and {self.upper!r}")
 
     @classmethod
-    def restore(cls, values: dict[str, Any]) -> "Rule":
+    def restore(cls, values: dict[str, Any]) -> Rule:
         def ends(lower: Any, upper: Any) -> tuple[float, float]:
             return -np.inf if lower is None else float(lower), np.inf if upper is None else float(upper)
 
@@ -218,13 +218,13 @@ class BandRule(Rule):
         return cls(**values)
 
     @classmethod
-    def single(cls, threshold: float, share: float, width: float = 0.0) -> "BandRule":
+    def single(cls, threshold: float, share: float, width: float = 0.0) -> BandRule:
         """No abstention: class 1 above the threshold, and for `share` of the cases at it."""
         if threshold == np.inf:
             return cls(LARGEST, np.inf)
         return cls(threshold, threshold, Tie(1 - share, width), Tie(share, width))
 
-    def facing(self, scores: Scores) -> "BandRule":
+    def facing(self, scores: Scores) -> BandRule:
         """A rule found on the `levels` of these scores, in the units that `decide` takes."""
         if scores.in_log_odds:
             return self.from_log_odds()
@@ -232,7 +232,7 @@ class BandRule(Rule):
             return BandRule(0.0 - self.upper, 0.0 - self.lower, self.upper_tie, self.lower_tie, "lower")
         return replace(self, direction=scores.measured)
 
-    def from_log_odds(self) -> "BandRule":
+    def from_log_odds(self) -> BandRule:
         lower, upper = (end if np.isinf(end) else float(special.expit(end)) for end in (self.lower, self.upper))
         return replace(self, lower=lower, upper=upper, log_odds=(self.lower, self.upper))
 

@@ -82,7 +82,7 @@ class Problem:
         amounts: ArrayLike | None,
         other_cost: float | None,
         reviewer_accuracy: float = 1,
-    ) -> "Problem":
+    ) -> Problem:
         check_source(source)
         matrix = checked_costs("costs", costs, (source.n_classes, source.n_classes))
         source.require_labels()
@@ -103,7 +103,7 @@ class Problem:
         check_range("amounts", values, 0, LARGEST_COST, "numbers from 0 to 1e15")
         return replace(problem, amounts=values)
 
-    def recalibrated(self, method: str | None) -> "Problem":
+    def recalibrated(self, method: str | None) -> Problem:
         """Ready to be solved: with its scores made probabilities, if they are not or if that is asked for."""
         source, amounts = self.sample, self.amounts
         if source is None:

@@ -37,11 +37,11 @@ class FreePair:
         self.sample.require_labels()
 
     @property
-    def _cuts(self) -> "Cuts":
+    def _cuts(self) -> Cuts:
         return self.sample.remember("cuts", lambda: Cuts.of(self.sample))
 
     @property
-    def _path(self) -> "Path":
+    def _path(self) -> Path:
         return self.sample.remember("path", lambda: Path.of(self.sample))
 
     def _answer(self, lower: int, upper: int) -> Answer:
@@ -99,7 +99,7 @@ class Cuts:
     alarms: Floats  # and if the rest are decided as class 1
 
     @classmethod
-    def of(cls, sample: Sample) -> "Cuts":
+    def of(cls, sample: Sample) -> Cuts:
         low, high = sample.from_low, sample.from_high
         positions = np.union1d(low.marks(MOST_CUTS), low.size - high.marks(MOST_CUTS))
         below, judged, misses = (running[positions] for running in (low.total, low.judged, low.errors))
@@ -143,7 +143,7 @@ class Path:
     all_rows: Ladder
 
     @classmethod
-    def of(cls, sample: Sample) -> "Path":
+    def of(cls, sample: Sample) -> Path:
         low = sample.from_low
         values, counts = _planning_rows(Ladder(low.levels, low.classed, low.marked))
         logits = _smooth_logits(counts)

@@ -119,7 +119,7 @@ class Request:
         spend: float | None,
         each_class: bool,
         each_group: bool,
-    ) -> "Request":
+    ) -> Request:
         limits = tuple(limit for limit in given if limit.rate is not GAMMA)
         cap = next((limit for limit in given if limit.rate is GAMMA), None)
         refusals.check_together(limits, cap, spend, each_class)

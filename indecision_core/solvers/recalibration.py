@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy from scipy.optimize import isotonic_regression
 
 from ..checks import Floats, Ints, check_option
 from ..rules.curves import Curve, Isotonic, Logistic, log_odds
@@ -24,7 +25,7 @@ class Folds:
     counts: Floats | None
 
     @classmethod
-    def of(cls, sample: Sample, amounts: Floats | None) -> "Folds":
+    def of(cls, sample: Sample, amounts: Floats | None) -> Folds:
         """Dealt with a fixed seed after a sort on the rows' contents, so that their order cannot matter."""
         generator = np.random.default_rng(0)
         key = sample.scored.levels if sample.n_classes == 2 else sample.scores @ generator.random(sample.n_classes)
@@ -47,7 +48,7 @@ class Recalibration:
     amounts: Floats | None
 
     @classmethod
-    def of(cls, sample: Sample, method: str, amounts: Floats | None) -> "Recalibration":
+    def of(cls, sample: Sample, method: str, amounts: Floats | None) -> Recalibration:
         check_option("recalibrate", method, ("isotonic", "logistic"))
         sample, judged = sample.judged()
         amounts = None if amounts is None else amounts[judged]
@@ -99,8 +100,6 @@ def _binned(scores: Floats, positive: Any, fold: Ints, masses: Floats | None) ->
 
 
 def _fit(method: str, starts: Floats, centres: Floats, counts: Floats, is_probability: bool) -> Curve:
-    from scipy.optimize import isotonic_regression  # a slow import that most commands never need
-
     cases = counts.sum(axis=1)
     starts, centres, counts, cases = (values[cases > 0] for values in (starts, centres, counts, cases))
     if method == "isotonic":

@@ -123,7 +123,8 @@ class Sides:
 
     def _allowed(self, limits: Sequence[Limit], furthest: Any) -> Stretches:
         """Where on one side a threshold may be: a stricter one than an allowed one need not be allowed."""
-        starts, ends = np.array([1]), np.array([furthest])
+        starts: Ints = np.array([1])
+        ends: Ints = np.array([furthest])
         for limit in (limit for limit in limits if limit.rate.out_of == "side"):
             side = limit.rate.side or 0
             if self.confidence is None:
@@ -206,7 +207,7 @@ class Frontier:
     sides: Sides = field(repr=False)
 
     @classmethod
-    def of(cls, sides: Sides, pair: Pair, types: Sequence[Rate], refused: Any = False) -> "Frontier":
+    def of(cls, sides: Sides, pair: Pair, types: Sequence[Rate], refused: Any = False) -> Frontier:
         gamma = np.where(refused, np.nan, sides.gamma(pair))
         type1, type2, risk = (np.where(np.isnan(gamma), np.nan, sides.value(rate, pair)) for rate in (*types, RISK))
         return cls(gamma, type1, type2, risk, pair, sides)

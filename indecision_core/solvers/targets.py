@@ -41,7 +41,7 @@ class TwoErrorPoint(OperatingPoint):
     status: str
 
     @classmethod
-    def of(cls, point: OperatingPoint, rates: str = "per_class", *, both_sides: bool = True) -> "TwoErrorPoint":
+    def of(cls, point: OperatingPoint, rates: str = "per_class", *, both_sides: bool = True) -> TwoErrorPoint:
         rule, outcome = point.rule, point.outcome
         single = isinstance(rule, BandRule) and rule.lower == rule.upper
         closed = both_sides and (single or outcome.decisions[-1] == outcome.unscored)

@@ -1,9 +1,7 @@
 """Work that does not depend on the target is done once, so that moving the target is instant."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class Memory:
@@ -13,7 +11,7 @@ class Memory:
         self._slots = slots
         self._results: dict[Hashable, Any] = {}
 
-    def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def recall[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         known = self._results
         value = known[key] if key in known else compute()
         # Replaced, never edited, so that threads may share it.

@@ -14,7 +14,7 @@ from ..rules.rule import Rule
 from ..tolerances import LEAST_SHARE, NEGLIGIBLE, TINY
 from .laws import checked_laws, log_joint, name_of
 from .slices import ROUGH_SLICES, START_SLICES, Slices, borders, normalise
-from .source import Solved, Source
+from .source import Source
 
 MOST_ROUNDS, PARTS, MOST_SPLITS = 40, 128, 32
 
@@ -73,13 +73,13 @@ class Mixture(Source):
     def class_totals(self) -> Floats:
         return self.priors
 
-    def coarse(self) -> "Mixture":
+    def coarse(self) -> Mixture:
         """The same mixture without refinement: rates to about four decimals in microseconds, for previews."""
         rough = copy(self)
         rough._exact, rough._settled = False, (None, self.slices)
         return rough
 
-    def scored_by(self, model: Callable[[Floats], Floats]) -> "Mixture":
+    def scored_by(self, model: Callable[[Floats], Floats]) -> Mixture:
         """The same population, with a model's (n, K) estimates in place of the true posteriors; coarse."""
         seen = self.coarse()
         with np.errstate(divide="ignore"):
@@ -102,11 +102,11 @@ class Mixture(Source):
             x[labels == k] = law.rvs(np.count_nonzero(labels == k), random_state=generator)
         return x, labels
 
-    def solve(self, solver: Callable[[Slices], Solved]) -> Solved:
+    def solve[Solved: tuple[Any, ...]](self, solver: Callable[[Slices], Solved]) -> Solved:
         """Run a solver that returns (rule, ...), splitting the slices at the rule's borders until they vanish."""
         return self._refine(solver)[1]
 
-    def _refine(self, solver: Callable[[Slices], Solved]) -> tuple[Slices, Solved]:
+    def _refine[Solved: tuple[Any, ...]](self, solver: Callable[[Slices], Solved]) -> tuple[Slices, Solved]:
         slices, answer = self.slices, solver(self.slices)
         for _ in range(MOST_ROUNDS if self._exact and not self.discrete else 0):
             differs = borders(slices.decisions(answer[0]))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,10 +22,9 @@ from ..rules.split import members
 from ..scores import Scores, sum_tolerance
 from ..tolerances import FAR, ROUNDING
 from .memory import Memory
-from .source import Cases, Solved, Source
+from .source import Cases, Source
 from .weighting import Weighting, one_row_each
 
-T = TypeVar("T")
 UNLABELLED = -1
 MOST_BETS = 1024
 
@@ -137,7 +136,7 @@ class Sample(Source):
         if max_weight is not None and self._given_weights is None:
             raise ValueError("max_weight goes with sampling weights")
 
-    def _fresh(self) -> "Sample":
+    def _fresh(self) -> Sample:
         """A copy without what has been worked out."""
         fresh = copy(self)
         for name in [name for name in vars(self) if isinstance(getattr(Sample, name, None), cached_property)]:
@@ -145,7 +144,7 @@ class Sample(Source):
         fresh._memory = Memory(16)
         return fresh
 
-    def reweighted(self, *, prevalence: float | None = None, max_weight: float | None = None) -> "Sample":
+    def reweighted(self, *, prevalence: float | None = None, max_weight: float | None = None) -> Sample:
         """The same rows, for a population that differs from the file.
 
         Parameters
@@ -168,7 +167,7 @@ class Sample(Source):
         fresh._weigh(prevalence, max_weight)
         return fresh
 
-    def part(self, rows: Any, *, counts: Floats | None = None, scored: Scores | None = None) -> "Sample":
+    def part(self, rows: Any, *, counts: Floats | None = None, scored: Scores | None = None) -> Sample:
         """Some of the rows, with their weights as they are; perhaps with other counts, or in another form of score."""
         part = self._fresh()
         part.scored = (self.scored if scored is None else scored)[rows]
@@ -306,7 +305,7 @@ class Sample(Source):
     def _counts(self, rows: Any) -> Floats | None:
         return None if self.counts is None else self.counts[rows]
 
-    def judged(self) -> tuple["Sample", Any]:
+    def judged(self) -> tuple[Sample, Any]:
         """The rows that have both a score and a label, as a sample, and which they are."""
         self.require_labels()
         if not self.unlabelled and not self.unscored:
@@ -385,10 +384,10 @@ class Sample(Source):
     def finer(self, parts: int) -> Cases:
         return self
 
-    def solve(self, solver: Callable[[Cases], Solved]) -> Solved:
+    def solve[Solved: tuple[Any, ...]](self, solver: Callable[[Cases], Solved]) -> Solved:
         return solver(self)
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         return self._memory.recall(key, compute)
 
     @cached_property

@@ -16,7 +16,7 @@ from ..rules.rule import Rule
 from ..scores import Scores
 from ..tolerances import LEAST_SHARE, NEGLIGIBLE, ROUNDING, TINY
 from .laws import components, is_discrete, log_joint, name_of
-from .source import Cases, Solved, Source
+from .source import Cases, Source
 
 TAIL_SIGMAS = 7.9  # slices reach the 1e-15 quantiles; the two outermost take the rest
 ROUGH_SIGMAS = 4
@@ -41,7 +41,7 @@ class Slices(Source):
     logits: Floats  # (m, K) the posterior, in a form that does not round to 1
 
     @classmethod
-    def cover(cls, laws: tuple[Any, ...], priors: Floats, size: int) -> "Slices":
+    def cover(cls, laws: tuple[Any, ...], priors: Floats, size: int) -> Slices:
         if is_discrete(laws[0]):
             x = np.unique(np.concatenate([_atoms(law) for law in laws]))
             logs = log_joint(laws, priors, x)
@@ -53,7 +53,7 @@ class Slices(Source):
         edges = np.unique(np.r_[knots[~np.isnan(knots)], _subdivide(inner[:-1], inner[1:], max(8, size // len(inner)))])
         return cls(laws, priors, edges, *_measure(laws, priors, edges))
 
-    def split(self, chosen: NDArray[np.bool_], parts: int) -> "Slices":
+    def split(self, chosen: NDArray[np.bool_], parts: int) -> Slices:
         """The same slices with the chosen ones cut into equal parts."""
         chosen = chosen & np.isfinite(np.diff(self.edges))
         fresh = _subdivide(self.edges[:-1][chosen], self.edges[1:][chosen], parts)
@@ -68,7 +68,7 @@ class Slices(Source):
             column[is_new] = measured[within]
         return Slices(self.laws, self.priors, np.r_[edges, self.edges[-1]], *columns)
 
-    def finer(self, parts: int) -> "Slices":
+    def finer(self, parts: int) -> Slices:
         """For a whole curve, where no one border can be refined. Rough slices stay as they are."""
         return (
             self if self.discrete or len(self.x) < 2 * ROUGH_SLICES else self.split(np.ones(len(self.x), bool), parts)
@@ -88,7 +88,7 @@ class Slices(Source):
     def cases(self, *, fine: bool = False) -> Cases:
         return self
 
-    def solve(self, solver: Callable[[Cases], Solved]) -> Solved:
+    def solve[Solved: tuple[Any, ...]](self, solver: Callable[[Cases], Solved]) -> Solved:
         return solver(self)
 
     def cells(self, by: str) -> list[Source | None]:
@@ -99,7 +99,8 @@ class Slices(Source):
 
     def tally(self, rule: Rule, amounts: Floats | None = None) -> Outcome:
         actions = np.eye(self.n_classes + 1)
-        table = self.masses.T @ sum(chance * actions[decided] for decided, chance in self.decisions(rule))
+        chances = np.sum([chance * actions[decided] for decided, chance in self.decisions(rule)], axis=0)
+        table = self.masses.T @ chances
         return Outcome(np.r_[table, np.zeros((2, self.n_classes + 1))])
 
     @cached_property

@@ -1,7 +1,7 @@
 """What a solver may ask of a source: masses by order and truth, whether counted or exact."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from ..checks import Floats
 from ..guarantee import Tests
@@ -10,9 +10,6 @@ from ..outcome import Outcome
 from ..rules.rule import Rule
 from ..scores import Scores
 from .weighting import Weighting
-
-T = TypeVar("T")
-Solved = TypeVar("Solved", bound=tuple[Any, ...])
 
 
 class Cases(Protocol):
@@ -39,13 +36,13 @@ class Cases(Protocol):
     def ladder(self, levels: Floats, loss: Callable[[Any], Any], scale: float | None = None) -> Ladder:
         """Highest level first, marking `loss(true class)`."""
 
-    def cells(self, by: str) -> "list[Source | None]":
+    def cells(self, by: str) -> list[Source | None]:
         """The cases of each most probable "class", or of each "group"; None where there are none."""
 
     @property
     def mass(self) -> float: ...
 
-    def finer(self, parts: int) -> "Cases":
+    def finer(self, parts: int) -> Cases:
         """With each of a mixture's slices cut into parts."""
 
 
@@ -107,12 +104,12 @@ class Source(Protocol):
     def cases(self, *, fine: bool = False) -> Cases:
         """For whole curves, where no one rule's borders can be refined."""
 
-    def solve(self, solver: Callable[[Cases], Solved]) -> Solved:
+    def solve[Solved: tuple[Any, ...]](self, solver: Callable[[Cases], Solved]) -> Solved:
         """Run a solver that returns (rule, ...) on cases fine enough to make its answer exact."""
 
     def tally(self, rule: Rule, amounts: Floats | None = None) -> Outcome: ...
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         return compute()
 
     def require_labels(self) -> Any:

@@ -25,7 +25,7 @@ class Weighting:
     class_rows: tuple[float, float] = (0, 0)
 
     @classmethod
-    def by_row(cls, given: ArrayLike, max_weight: float | None, cases: Floats) -> tuple["Weighting", Floats]:
+    def by_row(cls, given: ArrayLike, max_weight: float | None, cases: Floats) -> tuple[Weighting, Floats]:
         """`cases` is 0 for rows that the labelled ones stand in for."""
         weights = as_floats("weights", given)
         if weights.shape != cases.shape:
@@ -40,7 +40,7 @@ class Weighting:
         return cls(max_weight / mean, max_weight), weights / mean
 
     @classmethod
-    def by_class(cls, prevalence: float, labels: Ints, cases: Floats) -> tuple["Weighting", Floats]:
+    def by_class(cls, prevalence: float, labels: Ints, cases: Floats) -> tuple[Weighting, Floats]:
         share = check_rate("prevalence", prevalence)
         rows = tuple(float(cases.sum(where=labels == k)) for k in (0, 1))
         if not all(rows):

@@ -127,7 +127,7 @@ def containers(columns):
     if not any(isinstance(cells, kinds) for cells in columns.values()):
         try:
             yield pd.DataFrame(columns)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return
     elif any(isinstance(cells, pl.Series) for cells in columns.values()):
         if all(isinstance(cells, pl.Series | list) for cells in columns.values()):

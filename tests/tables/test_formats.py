@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import subprocess
 import sys
+from compression import zstd
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,7 @@ SAVED = {
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16 with no mark": CLEAN.encode("utf-16-le"),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
+    "zstandard": zstd.compress(CLEAN.encode()),
 }
 
 
@@ -131,6 +133,7 @@ def test_table_facts(tmp_path):
         (b"y,p\na,b\nc,d\n", "No column holds scores"),
         (b"y,p\n0,0,1\n0,0,65\n1,0,6\n", "decimal commas"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged or cut short"),
+        (zstd.compress(CLEAN.encode())[:-9], "damaged or cut short"),
         (b"PAR1 and no more", "Parquet file is damaged"),
         (b"PK\x03\x04 and no more", "not an Excel workbook"),
     ],

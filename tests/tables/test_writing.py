@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import os
+from compression import zstd
 from decimal import Decimal
 from pathlib import Path
 
@@ -54,6 +55,7 @@ def test_text_is_kept_to_the_byte(write, encoding):
 def test_other_text_formats(write):
     data = b'decision,p\n"a,b",0.10\n'
     assert write(data, "out.tsv") == b"decision\tp\tdecision_2\na,b\t0.10\tno\n"
+    assert zstd.decompress(write(zstd.compress(data), "out.csv.zst")) == b'decision,p,decision_2\n"a,b",0.10,no\n'
     assert gzip.decompress(write(gzip.compress(data), "out.csv.gz")) == b'decision,p,decision_2\n"a,b",0.10,no\n'
     assert write(b'"p"\t"y"\n"1"\t0.9\t1\n', "o.tsv", name="i.tsv") == b'"p"\t"y"\tdecision\n"1"\t0.9\t1\tyes\n'
     assert write(b"p\n0.1\n\n0.9\n") == b"p,decision\n0.1,no\n,undecided\n0.9,yes\n"

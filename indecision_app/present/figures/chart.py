@@ -86,7 +86,7 @@ class Chart:
         """The title without its invitation to click or drag."""
         return self.title.split(": click")[0].split(": drag")[0]
 
-    def without_grips(self) -> "Chart":
+    def without_grips(self) -> Chart:
         """For a page with no server behind it, where classes cannot be dragged."""
         return replace(self, grips=[], title=self.title.replace("a class, or ", ""))
 

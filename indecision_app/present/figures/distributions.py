@@ -1,7 +1,7 @@
 """Where the cases lie, and where a rule leaves them undecided or gets them wrong."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -27,9 +27,7 @@ from .chart import (
     trace,
 )
 from .lettering import odds_ticks
-
-if TYPE_CHECKING:
-    from ...study.families import MixtureSpec
+lazy from ...study.families import MixtureSpec
 
 TRIANGLE_POINTS = 600
 GRIP_NAMES = {"centres": "Move {} sideways", "priors": "Make {} commoner or rarer", "spreads": "Widen or narrow {}"}
@@ -95,7 +93,7 @@ def edge_marks(picture: Picture, regions: list[ic.Region]) -> list[Mark]:
     return marks
 
 
-def grip_marks(picture: Picture, words: Words, spec: "MixtureSpec") -> list[Mark]:
+def grip_marks(picture: Picture, words: Words, spec: MixtureSpec) -> list[Mark]:
     """Handles on each class. One moves by `rate` along its axis for each unit of its value."""
     (low, high), marks = picture.x_range, []
     for k, (family, heights) in enumerate(zip(spec.families, picture.heights.T, strict=True)):

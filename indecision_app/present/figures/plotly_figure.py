@@ -1,23 +1,19 @@
 """A chart as a complete Plotly figure. The live board draws the same description, with its marks on a layer above."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import plotly.graph_objects as go
 
 from .chart import MISTAKE, NEUTRAL, REVIEW, Chart, Mark, plotly_text
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
 
 INK = "#1b1f24"
 SYMBOLS = {"dot": "circle", "ring": "circle-open", "diamond": "diamond-open"}
 SHADED: dict[str, Any] = {"fillcolor": REVIEW, "line": {"width": 0}, "layer": "below"}
 
 
-def to_figure(chart: Chart, marks: list[Mark] | None = None) -> "go.Figure":
+def to_figure(chart: Chart, marks: list[Mark] | None = None) -> go.Figure:
     """With its title, legend and shaded regions. `marks` are a frame's, in place of the chart's own."""
-    import plotly.graph_objects as go
-
     spec = chart.spec()
     keyed = {plotly_text(entry["label"]) for entry in chart.legend}
     figure = go.Figure([trace | {"showlegend": trace.get("name") in keyed} for trace in chart.data], spec["layout"])
@@ -42,7 +38,7 @@ def to_figure(chart: Chart, marks: list[Mark] | None = None) -> "go.Figure":
     return figure
 
 
-def _draw(figure: "go.Figure", chart: Chart, mark: Mark) -> None:
+def _draw(figure: go.Figure, chart: Chart, mark: Mark) -> None:
     colour, quiet = mark.get("colour", INK), dict[str, Any](showlegend=False, hoverinfo="skip")
     if "band" in mark:
         figure.add_vrect(*mark["band"], opacity=0.08 + 0.24 * mark["share"], **SHADED)

@@ -48,7 +48,7 @@ class Track:
     serial: str = field(default_factory=lambda: uuid4().hex)
     _json: str = ""
 
-    def changed(self, change: Callable[[Frame], Frame], kept: slice = slice(None)) -> "Track":
+    def changed(self, change: Callable[[Frame], Frame], kept: slice = slice(None)) -> Track:
         make = self.make_frames
         return Track(self.stops[kept], make and (lambda: list(map(change, make()[kept]))))
 

@@ -1,36 +1,33 @@
-"""A file's bytes as text: unpacked if gzipped, decoded, and cut into blocks of whole lines."""
+"""A file's bytes as text: unpacked if compressed, decoded, and cut into blocks of whole lines."""
 
 import codecs
-import gzip
 import io
 import math
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, AnyStr
+from typing import Any
+
+lazy import charset_normalizer
 
 from .. import limits
 from ..errors import InputError, quoted
 from .header import HEAD_ROWS
-from .inputs import open_bytes
+from .packing import unpacked
 
 BLOCK_SIZE = 2 * 1024**2
 JUDGED_BYTES = 8 * 1024**2  # for the encoding
 LONGEST_LINE = 8 * 1024**2
-GZIP = b"\x1f\x8b"
 
 
 def guess_encoding(file: Path | bytes) -> str:
     """UTF-8, UTF-16 or Windows-1252, judged on the start of the file."""
-    with _unpacked(file) as stream:
+    with unpacked(file) as stream:
         head = stream.read(JUDGED_BYTES) + stream.readline(LONGEST_LINE)
     wide = head[:100].count(b"\0") > 1
     if head.isascii() and not wide:
         return "utf-8"
-    import charset_normalizer
-
     allowed = ["utf_16", "utf_16_le"] if wide else ["utf_8", "cp1252"]
     whole_characters = head + b"\0" * (wide and len(head) % 2)
     matches = charset_normalizer.from_bytes(whole_characters, cp_isolation=allowed, threshold=math.inf)
@@ -44,7 +41,7 @@ def guess_encoding(file: Path | bytes) -> str:
 @contextmanager
 def open_text(file: Path | bytes, encoding: str) -> Iterator[io.TextIOWrapper]:
     """The text with its own line endings, past any byte order mark."""
-    with _unpacked(file) as stream:
+    with unpacked(file) as stream:
         try:
             text = io.TextIOWrapper(stream, encoding, newline="")
         except LookupError as error:
@@ -80,7 +77,7 @@ def utf8_blocks(file: Path | bytes, encoding: str, newline: str, above: str, siz
             yield block
 
 
-def _next_lines(stream: Any, size: int, endings: tuple[AnyStr, AnyStr]) -> AnyStr:
+def _next_lines[Text: (str, bytes)](stream: Any, size: int, endings: tuple[Text, Text]) -> Text:
     block, rest = stream.read(size), stream.readline(LONGEST_LINE)
     if len(rest) == LONGEST_LINE:
         raise InputError(f"The file is not a table: a line is longer than {LONGEST_LINE:,} characters.")
@@ -94,20 +91,9 @@ def split_lines(block: str) -> list[str]:
 
 
 def check_unpacked_size(file: Path | bytes) -> None:
-    """Refuse a small gzip that unpacks past the limits, before any of it is held in memory."""
+    """Refuse a small compressed file that unpacks past the limits, before any of it is held in memory."""
     lines = 0
-    with _unpacked(file) as stream:
+    with unpacked(file) as stream:
         while block := stream.read(BLOCK_SIZE):
             lines += block.count(b"\n")
             limits.check_table(lines - HEAD_ROWS, 1, stream.tell())
-
-
-@contextmanager
-def _unpacked(file: Path | bytes) -> Iterator[Any]:
-    with open_bytes(file) as raw:
-        packed = raw.read(2) == GZIP
-        raw.seek(0)
-        try:
-            yield gzip.GzipFile(fileobj=raw) if packed else raw
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError("The gzip file is damaged or cut short.") from error

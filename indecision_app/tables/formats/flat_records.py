@@ -19,7 +19,7 @@ class FlatRecords:
     values: dict[str, pa.Array]  # by key, as JSON spells them
 
     @classmethod
-    def of(cls, lines: list[str], keys: list[str]) -> "FlatRecords | None":
+    def of(cls, lines: list[str], keys: list[str]) -> FlatRecords | None:
         """None unless every line is a record with just these keys, in this order."""
         text = as_strings(lines)
         if not keys or holds(text, "\\") or any('"' in key or "\\" in key for key in keys):

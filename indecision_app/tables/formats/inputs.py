@@ -5,14 +5,14 @@ import io
 import os
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO
 
 import pyarrow as pa
 
 from .. import limits
 from ..errors import InputError, quoted
 
-Input: TypeAlias = Path | bytes | pa.Table
+type Input = Path | bytes | pa.Table
 
 
 def file_or_bytes(path: Path) -> Path | bytes:

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from .. import limits
 from ..errors import InputError, quoted
@@ -111,12 +112,10 @@ def _partitions(parts: list[Any], folder: Path | bytes) -> dict[str, pa.Array]:
 
 @contextmanager
 def _opened(part: Path | bytes, file: Path | bytes, **options: Any) -> Iterator[Any]:
-    import pyarrow.parquet
-
     try:
         with pa.BufferReader(part) if isinstance(part, bytes) else pa.OSFile(str(part)) as raw:
             # In nanoseconds, Arrow's default for INT96, years before 1677 and after 2262 wrap round.
-            yield pyarrow.parquet.ParquetFile(
+            yield pq.ParquetFile(
                 raw, pre_buffer=False, buffer_size=1 << 20, coerce_int96_timestamp_unit="us", **options
             )
     except (pa.ArrowException, OSError, UnicodeError) as error:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from .closing import closed_quietly
 from .parquet_files import ParquetRows
@@ -15,13 +16,11 @@ _PANDAS = b"pandas"
 
 
 def write_parquet(file: BinaryIO, rows: Rows, batches: Decided, heading: str, words: list[str]) -> None:
-    import pyarrow.parquet
-
     own = rows.schema if isinstance(rows, ParquetRows) else pa.schema((c, pa.string()) for c in rows.columns)
     schema = own.append(pa.field(heading, pa.string()))
     schema = schema.with_metadata(_updated_metadata(schema))
     int96 = isinstance(rows, ParquetRows) and rows.int96
-    writer = pyarrow.parquet.ParquetWriter(file, schema, use_deprecated_int96_timestamps=int96)
+    writer = pq.ParquetWriter(file, schema, use_deprecated_int96_timestamps=int96)
     try:
         with closed_quietly(writer, file):
             for batch, codes in batches:
@@ -43,7 +42,7 @@ def _updated_metadata(schema: pa.Schema) -> dict[bytes, bytes]:
         if key in updates:
             try:
                 updates[key](described := json.loads(value), schema)
-            except (ValueError, LookupError, TypeError):
+            except ValueError, LookupError, TypeError:
                 continue
             kept[key] = json.dumps(described).encode()
         elif b"schema" not in key.lower() and key != b"huggingface":

@@ -3,7 +3,6 @@
 import codecs
 import json
 import math
-import zlib
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -14,6 +13,7 @@ from ..cells import as_text
 from ..errors import InputError, quoted
 from .dialect import Dialect
 from .json_files import JsonRows
+from .packing import packed
 from .parquet_files import ParquetRows
 from .rows import Batch, Decided, Rows
 from .text_files import TextRows
@@ -22,25 +22,22 @@ from .workbooks import SheetRows
 
 
 def write_text(
-    file: BinaryIO, rows: Rows, batches: Decided, heading: str, words: list[str], separator: str, *, packed: bool
+    file: BinaryIO, rows: Rows, batches: Decided, heading: str, words: list[str], separator: str, *, suffix: str
 ) -> None:
     if isinstance(rows, TextRows) and rows.separator == separator:
-        _write(file, _appended(rows, batches, heading, words), rows.dialect.encoding, packed)
+        _write(file, _appended(rows, batches, heading, words), rows.dialect.encoding, suffix)
     else:
-        _write(file, _rewritten(rows, batches, heading, words, Dialect(separator=separator)), "utf-8", packed)
+        _write(file, _rewritten(rows, batches, heading, words, Dialect(separator=separator)), "utf-8", suffix)
 
 
-def _write(file: BinaryIO, texts: Iterator[str], encoding: str, packed: bool) -> None:
-    packer = zlib.compressobj(3, wbits=16 + zlib.MAX_WBITS)  # gzip, with no name or time in it
+def _write(file: BinaryIO, texts: Iterator[str], encoding: str, suffix: str) -> None:
     try:
-        for encoded in codecs.iterencode(texts, encoding):
-            file.write(packer.compress(encoded) if packed else encoded)
+        file.writelines(packed(codecs.iterencode(texts, encoding), suffix))
     except UnicodeEncodeError as error:
         letters = quoted(error.object[error.start : error.end])
         raise InputError(
             f"A class has {letters}, which the file's encoding ({encoding}) lacks. Save it as UTF-8."
         ) from error
-    file.write(packer.flush() if packed else b"")
 
 
 def _appended(rows: TextRows, batches: Decided, heading: str, words: list[str]) -> Iterator[str]:
@@ -69,10 +66,10 @@ def _rewritten(rows: Rows, batches: Decided, heading: str, words: list[str], dia
 
 
 def write_json_lines(
-    file: BinaryIO, rows: Rows, batches: Decided, heading: str, words: list[str], *, packed: bool
+    file: BinaryIO, rows: Rows, batches: Decided, heading: str, words: list[str], *, suffix: str
 ) -> None:
     endings = [f"{_json(heading)}:{_json(word)}}}\n" for word in (*words, None)]
-    _write(file, _json_lines(rows, batches, endings), "utf-8", packed)
+    _write(file, _json_lines(rows, batches, endings), "utf-8", suffix)
 
 
 def _json_lines(rows: Rows, batches: Decided, endings: list[str]) -> Iterator[str]:

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+lazy from python_calamine import CalamineWorkbook
+
 from .. import limits
 from ..errors import InputError
 from .decoration import marked
@@ -23,8 +25,6 @@ class SheetRows(Rows):
 
 class Workbook:
     def __init__(self, file: Path | bytes) -> None:
-        from python_calamine import CalamineWorkbook
-
         with _damage_reported(), open_bytes(file) as raw:
             if raw.read(2) == b"PK":
                 _check_size(zipfile.ZipFile(raw))

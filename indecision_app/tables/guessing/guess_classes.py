@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from .. import names
 from ..errors import Ambiguous, Answers, InputError, listed, quoted
@@ -10,8 +10,14 @@ from ..strays import FEW_CLASSES, Seen, question
 from .guess_values import without_markers, without_missing, without_strays
 
 
+def _shared_start(texts: Sequence[str]) -> str:
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in alike)
+
+
 def _affixes(columns: Sequence[str]) -> tuple[str, str]:
-    return commonprefix(columns), commonprefix([name[::-1] for name in columns])[::-1]  # noqa: RUF071 (not paths)
+    """What all the names start with, and what they all end with."""
+    return _shared_start(columns), _shared_start([name[::-1] for name in columns])[::-1]
 
 
 def own_names(columns: Sequence[str]) -> list[str]:

@@ -90,7 +90,7 @@ def differ(low: np.ndarray, high: np.ndarray) -> bool:
         return False
     low = np.sort(low)
     auc = (np.searchsorted(low, high, "left") + np.searchsorted(low, high, "right")).mean() / (2 * len(low))
-    return abs(auc - 0.5) > auc_noise(len(low), len(high))
+    return bool(abs(auc - 0.5) > auc_noise(len(low), len(high)))
 
 
 def auc_noise(n_low: float, n_high: float) -> float:
