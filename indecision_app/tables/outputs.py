@@ -1,19 +1,33 @@
 """Output files: nothing of the user's is replaced, and a file appears only once it is complete."""
 
+import errno
+import io
 import os
-import secrets
 import shutil
 import stat
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+import sys
+from collections.abc import Buffer, Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from .drafts import Draft
 from .errors import InputError, quoted
-from .formats.closing import abandon
+from .formats.closing import abandon, opened
 from .formats.inputs import descriptor
 
 IsEarlierOutput = Callable[[Path], bool]
+_WAYS_ON = "Choose another name, or replace it with --force (in Python, force=True)."
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file to write. `is_earlier` tells whether an existing file is an earlier output of the same kind."""
+
+    path: Path
+    content: bytes
+    is_earlier: IsEarlierOutput
 
 
 def is_stream(out: Path) -> bool:
@@ -24,6 +38,11 @@ def is_stream(out: Path) -> bool:
 def is_standard_output(out: Path) -> bool:
     """Whether anything printed would be mixed into `out`."""
     return is_stream(out) and _same_file(_status(out, dash=1), _status(Path("-"), dash=1))
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Whether a write to a stream failed because its reader has gone. Windows calls that an invalid argument."""
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
 
 
 def check_outputs(
@@ -49,6 +68,27 @@ def check_outputs(
             _check_replaceable(out, target, is_earlier_output, force)
 
 
+def write_together(outputs: Sequence[Output], *, inputs: Iterable[Path | bytes], force: bool) -> None:
+    """Write all the outputs, or raise `InputError` and leave every file as it was. `check_outputs` must allow them.
+
+    Pipes and devices cannot be taken back, so they are written last. If a pipe's reader has gone, the files stay
+    written and `BrokenPipeError` is raised.
+    """
+    check_outputs([(output.path, output.is_earlier) for output in outputs], inputs=inputs, force=force)
+    streams = [output for output in outputs if is_stream(output.path)]
+    drafts = [(output, Draft(output.path)) for output in outputs if output not in streams]
+    with ExitStack() as stack:
+        for output, draft in drafts:
+            stack.callback(draft.discard)
+            with _failure_reported(output.path), draft.open() as file:
+                file.write(output.content)
+        for output, draft in drafts:
+            stack.enter_context(_in_place_unless_failure(output.path, draft))
+        for output in streams:
+            with _failure_reported(output.path), _stream(output.path) as file:
+                file.write(output.content)
+
+
 @contextmanager
 def whole_or_nothing(
     out: Path,
@@ -57,44 +97,113 @@ def whole_or_nothing(
     inputs: Iterable[Path | bytes] = (),
     force: bool = False,
 ) -> Iterator[BinaryIO]:
-    """A file that appears as `out` only once it is complete, if `check_outputs` allows it.
+    """A file to write piece by piece, which appears as `out` only once it is complete.
 
-    Links are written through, and a replaced file keeps its permissions. A pipe or device is written into directly;
-    if its reader has gone, `BrokenPipeError` is raised.
+    Without `force`, an `out` that holds something is never touched. What is written is compared with it instead, and
+    the first difference raises `InputError`.
+
+    A pipe or device is written into directly; if its reader has gone, `BrokenPipeError` is raised.
     """
-    check_outputs([(out, is_earlier_output)], inputs=inputs, force=force)
+    check_outputs([(out, lambda _: True)], inputs=inputs, force=force)
     with _failure_reported(out):
         if is_stream(out):
-            number = descriptor(out, dash=1)
-            with _opened(os.open(out, os.O_WRONLY) if number is None else os.dup(number)) as file:
-                yield file
-            return
-        target = Path(os.path.realpath(out))
-        old, partial = _status(target), target.with_name(f".{secrets.token_hex(8)}.partial")
-        try:
-            flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-            with _opened(os.open(partial, flags, old.st_mode & 0o600 if old else 0o666)) as file:
-                yield file
-            if old and old.st_nlink > 1:
-                _copy_into(target, partial)
-            else:
-                if old:
-                    _take_permissions(partial, target, old)
-                partial.replace(target)
-        finally:
-            with suppress(OSError):
-                partial.unlink()
+            destination = _stream(out)
+        elif force or not out.exists() or out.stat().st_size == 0 or is_earlier_output(out):
+            destination = _replacement(out)
+        else:
+            destination = _comparison(out)
+        with destination as file:
+            yield file
 
 
 @contextmanager
-def _opened(number: int) -> Iterator[BinaryIO]:
-    file = os.fdopen(number, "wb")
+def _stream(out: Path) -> Iterator[BinaryIO]:
+    number = descriptor(out, dash=1)
+    own_number = os.open(out, os.O_WRONLY) if number is None else os.dup(number)
     try:
-        yield file
-        file.flush()
-        file.close()
+        with opened(own_number) as file:
+            yield file
+    except OSError as error:
+        if is_closed_pipe(error):
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+        raise
+
+
+@contextmanager
+def _replacement(out: Path) -> Iterator[BinaryIO]:
+    draft = Draft(out)
+    try:
+        with draft.open() as file:
+            yield file
+        draft.put_in_place()
     finally:
-        abandon(file)
+        draft.discard()
+
+
+@contextmanager
+def _comparison(out: Path) -> Iterator[BinaryIO]:
+    refusal = InputError(f"{quoted(out.name)} exists, and what it holds would be lost. {_WAYS_ON}")
+    with out.open("rb") as old:
+        file = io.BufferedWriter(_Comparer(old, refusal))
+        try:
+            yield file
+            file.flush()
+        finally:
+            abandon(file)
+        if old.read(1):  # the old file goes on
+            raise refusal
+
+
+class _Comparer(io.RawIOBase):
+    """Writes nothing, and raises `refusal` as soon as the bytes that it is given differ from an old file's."""
+
+    def __init__(self, old: BinaryIO, refusal: InputError) -> None:
+        self._old, self._refusal = old, refusal
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Buffer, /) -> int:
+        new = bytes(data)
+        if self._old.read(len(new)) != new:
+            raise self._refusal
+        return len(new)
+
+
+@contextmanager
+def _in_place_unless_failure(out: Path, draft: Draft) -> Iterator[None]:
+    """Put a draft in place, and bring back what was there if the block then fails."""
+    spare = Draft(out)
+    with ExitStack() as tidying:
+        tidying.callback(spare.discard)
+        with _failure_reported(out):
+            existed = draft.target.exists()
+            if existed:
+                with draft.target.open("rb") as old, spare.open() as copy:
+                    shutil.copyfileobj(old, copy)
+            draft.put_in_place()
+        try:
+            yield
+        except BrokenPipeError:  # a reader that has seen enough is no failure
+            raise
+        except BaseException:
+            tidying.pop_all()  # the spare is now the only copy
+            if existed:
+                _restore(out, spare)
+            else:
+                draft.target.unlink()
+            raise
+
+
+def _restore(out: Path, spare: Draft) -> None:
+    try:
+        spare.put_in_place()
+    except OSError as error:
+        raise InputError(
+            f"The outputs could not all be written, and {quoted(out.name)} could not be restored. "
+            f"What it held is in {spare.path}."
+        ) from error
+    spare.discard()
 
 
 @contextmanager
@@ -141,52 +250,8 @@ def _check_replaceable(out: Path, target: Path, is_earlier_output: IsEarlierOutp
     if old is None or force:
         return
     if not old.st_mode & 0o222 or not os.access(target, os.W_OK):
-        raise InputError(
-            f"{name} is read-only. Choose another name, or replace it with --force (in Python, force=True)."
-        )
+        raise InputError(f"{name} is read-only. {_WAYS_ON}")
     if old.st_size and not is_earlier_output(target):
         raise InputError(
-            f"{name} exists and is not an earlier output of this kind, or has been changed since. "
-            "Choose another name, or replace it with --force (in Python, force=True)."
+            f"{name} exists and is not an earlier output of this kind, or has been changed since. {_WAYS_ON}"
         )
-
-
-def _take_permissions(partial: Path, target: Path, old: os.stat_result) -> None:
-    """Owner, group, mode and access list, as far as this user may set them."""
-    written = partial.stat()
-    if (written.st_uid, written.st_gid) != (old.st_uid, old.st_gid):
-        for owner in (-1, old.st_uid):  # anyone may keep a group of theirs; only root may keep the owner
-            with suppress(OSError):
-                os.chown(partial, owner, old.st_gid)
-    if partial.stat().st_gid != old.st_gid:
-        partial.chmod(old.st_mode & 0o707)  # what one group was allowed is not for another
-        return
-    with suppress(OSError):  # some file systems have no permissions
-        shutil.copystat(target, partial)
-        os.utime(partial)
-
-
-def _copy_into(target: Path, partial: Path) -> None:
-    """Renaming would part a file from its other hard links, so its contents are replaced instead."""
-
-    def copy() -> None:
-        new.seek(0)
-        file.seek(0)
-        shutil.copyfileobj(new, file)
-        file.truncate()
-
-    with partial.open("rb") as new, target.open("r+b") as file:
-        size = file.seek(0, os.SEEK_END)
-        try:  # the tail goes first, so that a full disk is met while the old contents are whole
-            new.seek(size)
-            shutil.copyfileobj(new, file)
-            file.flush()
-        except BaseException:
-            abandon(file)
-            os.truncate(target, size)
-            raise
-        try:
-            copy()
-        except BaseException:  # half of each would be worse than stopping a moment later
-            copy()
-            raise

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from . import names
 from .deciding import Totals, decided
-from .earlier_decisions import is_earlier_decisions, stamp
 from .errors import InputError, listed, quoted
 from .formats.json_files import JsonRows
 from .formats.packing import PACKED_SUFFIXES, inner_suffix
@@ -51,7 +50,7 @@ def write_decisions(
     out : Path
         Its extension gives the format. `-` or a pipe with none gets the input's text format, or CSV.
     force : bool
-        Whether to replace a file that is not an earlier output of decisions.
+        Whether to replace an existing file. Without it, `out` must be new, empty, or hold these very bytes already.
 
     Returns
     -------
@@ -71,11 +70,7 @@ def write_decisions(
     rows = open_rows(source, name, layout, sheet, encoding)
     heading, words = names.unused("decision", rows.columns), [*layout.classes, layout.undecided]
     totals = Totals()
-
-    def is_earlier_output(path: Path) -> bool:
-        return is_earlier_decisions(path, rows, layout, words, lambda old: decided(old, layout, decide, Totals()))
-
-    with whole_or_nothing(out, is_earlier_output=is_earlier_output, inputs=[source], force=force) as file:
+    with whole_or_nothing(out, inputs=[source], force=force) as file:
         batches = decided(rows, layout, decide, totals, final=is_stream(out))
         if suffix == ".parquet":
             write_parquet(file, rows, batches, heading, words)
@@ -86,8 +81,6 @@ def write_decisions(
             write_text(file, rows, batches, heading, guarded, separator, suffix=suffix)
         else:
             write_json_lines(file, rows, batches, heading, words, suffix=suffix)
-    if not is_stream(out):
-        stamp(out)
     return totals
 
 

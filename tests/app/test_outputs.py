@@ -63,3 +63,16 @@ def test_a_pipeline(rule):
     arguments = [*COMMAND, "apply", rule, "-", "--out", "-"]
     done = subprocess.run(arguments, cwd=ROOT, input="score\n0.01\n0.5\n", capture_output=True, text=True)
     assert done.stdout == "score,decision\n0.01,no\n0.5,undecided\n" and "1 “undecided”" in done.stderr
+
+
+def test_apply_changes_a_file_only_with_force(run, scored, rule, tmp_path):
+    out = tmp_path / "decided.csv"
+    command = ("apply", rule, scored(), "--out", out)
+    assert [run(*command)[0], run(*command)[0]] == [0, 0]
+    decided = out.read_text()
+    reviewed = decided.replace("undecided", "yes", 1)
+    out.write_text(reviewed)
+    code, _, said = run(*command)
+    assert (code, out.read_text()) == (2, reviewed)
+    assert "--force" in said
+    assert (run(*command, "--force")[0], out.read_text()) == (0, decided)

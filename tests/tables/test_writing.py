@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import os
+import time
 from compression import zstd
 from decimal import Decimal
 from pathlib import Path
@@ -30,7 +31,7 @@ def decide(scores, amounts):
 
 @pytest.fixture
 def write(tmp_path):
-    def write(data, out="out.csv", layout=LAYOUT, name="in.csv", decide=decide, force=False):
+    def write(data, out="out.csv", layout=LAYOUT, name="in.csv", decide=decide, force=True):
         write.totals = write_decisions(data, name, layout, decide, tmp_path / out, force=force)
         return (tmp_path / out).read_bytes()
 
@@ -239,48 +240,59 @@ def test_pandas_keeps_its_index_and_types(write):
     assert after["decision"].tolist() == ["no", "yes"]
 
 
-OUTPUTS = ["out.csv", "out.tsv", "out.csv.gz", "out.jsonl", "out.parquet", "out.xlsx"]
+OUTPUTS = ["out.csv", "out.tsv", "out.csv.gz", "out.csv.zst", "out.jsonl", "out.parquet", "out.xlsx"]
 
 
-@pytest.mark.parametrize("copied", [False, True])
 @pytest.mark.parametrize("out", OUTPUTS)
-def test_an_earlier_output_is_replaced(write, tmp_path, out, copied):
-    for data in (b"y,p\n0,0.1\n1,0.9\n", b"y,p\n0,0.1\n1,0.5\n", b"p\n0.9\n0.9\n"):
-        written = write(data, out)
-        if copied:  # which loses the stamp
-            (tmp_path / out).unlink()
-            (tmp_path / out).write_bytes(written)
-    assert dict(write.totals) == {"no": 0, "yes": 2, "undecided": 0}
+def test_only_force_changes_a_file(write, tmp_path, out):
+    (tmp_path / out).touch()
+    first = write(b"y,p\n0,0.1\n1,0.9\n", out, force=False)
+    for other in (b"y,p\n0,0.1\n1,0.5\n", b"y,p\n0,0.1\n", b"y,p\n0,0.1\n1,0.9\n1,0.9\n"):
+        with pytest.raises(InputError, match="--force"):
+            write(other, out, force=False)
+        assert [path.read_bytes() for path in tmp_path.iterdir()] == [first]
+    gc.collect()  # an exception in a finaliser fails the test
+    assert write(other, out, force=True) != first
 
 
-@pytest.mark.parametrize(
-    "theirs",
-    [
-        b"id,p\n1,0.1\n",
-        b"id,p,decision\n1,0.1,approve\n2,0.9,decline\n",
-        b"id,p,decision\n1,0.1,yes\n2,0.5,no\n",
-        b"id,p,decision,checked\n1,0.5,undecided,Ann\n",
-        b"id,checked,p,decision\n1,Ann,0.5,undecided\n",
-        b"id,p,decision\n1,0.5,undecided\n2,0.5,yes (Ann)\n",
-        b"\x00\x01\xff",
-    ],
-)
-@pytest.mark.parametrize("was_ours", [False, True])
-def test_a_file_of_the_users_needs_force(write, tmp_path, theirs, was_ours):
-    data = b"id,p\n1,0.5\n"
-    if was_ours:
-        write(data)
-    (tmp_path / "out.csv").write_bytes(theirs)
+@pytest.mark.parametrize("out", OUTPUTS)
+def test_the_same_run_a_day_later_leaves_its_file_alone(write, tmp_path, monkeypatch, out):
+    data = ("p\n" + "".join(f"{p}\n" for p in np.random.default_rng(0).random(20_000))).encode()
+    first, totals = write(data, out, force=False), write.totals
+    before, tomorrow = (tmp_path / out).stat(), time.time() + 86_400
+    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    assert write(data, out, force=False) == first
+    assert write.totals == totals
+    after = (tmp_path / out).stat()
+    assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+
+@pytest.mark.parametrize("out", OUTPUTS)
+def test_a_refusal_comes_before_most_rows_are_written(write, tmp_path, monkeypatch, out):
+    monkeypatch.setattr(decoding, "BLOCK_SIZE", 100_000)
+    (tmp_path / out).write_text("mine")
+    written = []
+
+    class Counting(io.BufferedWriter):
+        def write(self, data):
+            written.append(len(data))
+            return super().write(data)
+
+    data = ("p\n" + "".join(f"{p}\n" for p in np.random.default_rng(0).random(200_000))).encode()
+    monkeypatch.setattr(io, "BufferedWriter", Counting)
     with pytest.raises(InputError, match="--force"):
-        write(data)
-    assert (tmp_path / "out.csv").read_bytes() == theirs
-    assert write(data, force=True) == b"id,p,decision\n1,0.5,undecided\n"
+        write(data, out, force=False)
+    assert 0 < sum(written) < len(data) / 10
 
 
-def test_an_added_sheet_needs_force(write, tmp_path, workbook):
-    (tmp_path / "out.xlsx").write_bytes(workbook(decisions=[["p", "decision"], [0.5, "undecided"]], notes=[["mine"]]))
+def test_reviews_that_were_saved_by_renaming_are_kept(write, tmp_path):
+    data = b"id,p\n1,0.5\n2,0.5\n"
+    reviewed = write(data, force=False).replace(b"undecided", b"yes", 1)
+    (tmp_path / "saved").write_bytes(reviewed)
+    (tmp_path / "saved").replace(tmp_path / "out.csv")
     with pytest.raises(InputError, match="--force"):
-        write(b"p\n0.5\n", "out.xlsx")
+        write(data, force=False)
+    assert (tmp_path / "out.csv").read_bytes() == reviewed
 
 
 def test_a_pipe_gets_the_inputs_format(capfd, parquet):

@@ -1,5 +1,6 @@
 """Closing a file whose writing has failed."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
@@ -9,6 +10,18 @@ def abandon(file: BinaryIO) -> None:
     """Close without flushing, which could fail again or wait for ever on a full pipe."""
     with suppress(OSError):
         getattr(file, "raw", file).close()
+
+
+@contextmanager
+def opened(number: int) -> Iterator[BinaryIO]:
+    """A descriptor as a file to write, which is flushed only if all goes well."""
+    file = os.fdopen(number, "wb")
+    try:
+        yield file
+        file.flush()
+        file.close()
+    finally:
+        abandon(file)
 
 
 @contextmanager

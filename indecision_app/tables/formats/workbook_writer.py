@@ -71,10 +71,10 @@ def write_workbook(file: BinaryIO, rows: Rows, batches: Decided, heading: str, w
     letters = [_letters(place) for place in range(len(rows.headings) + 1)]
     size = f"A1:{letters[-1]}{1 + sum(len(codes) for _, codes in held):d}"
     vast = sum(6 * batch.cells.nbytes + 80 * len(codes) * len(letters) for batch, codes in held) > 2**31
-    with closed_quietly(zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=2), file) as archive:
+    with closed_quietly(zipfile.ZipFile(_ForwardOnly(file), "w"), file) as archive:
         for name, xml in _PARTS.items():
-            archive.writestr(name, _XML + xml)
-        with closed_quietly(archive.open("xl/worksheets/sheet1.xml", "w", force_zip64=vast), file) as sheet:
+            archive.writestr(_entry(name), _XML + xml)
+        with closed_quietly(archive.open(_entry("xl/worksheets/sheet1.xml"), "w", force_zip64=vast), file) as sheet:
             sheet.write(f'{_XML}<worksheet {_MAIN}><dimension ref="{size}"/><sheetData>'.encode())
             sheet.write(_rows_xml([[_text_cell(text)] for text in (*rows.headings, heading)], letters, 1))
             first = 2
@@ -82,6 +82,32 @@ def write_workbook(file: BinaryIO, rows: Rows, batches: Decided, heading: str, w
                 sheet.write(_rows_xml(columns, letters, first))
                 first += len(columns[0])
             sheet.write(b"</sheetData></worksheet>")
+
+
+class _ForwardOnly:
+    """A file that cannot seek. `zipfile` then never goes back to amend what it wrote, so a file gets the same bytes
+    as a pipe, and they can be compared with an existing file's as they come.
+    """
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def write(self, data: bytes, /) -> int:
+        return self._file.write(data)
+
+    def flush(self) -> None:
+        self._file.flush()
+
+    def close(self) -> None:
+        """The file is its opener's to close."""
+
+
+def _entry(name: str) -> zipfile.ZipInfo:
+    """A member of the archive that does not say when it was written, so that the same rows give the same bytes."""
+    entry = zipfile.ZipInfo(name)
+    entry.compress_type = zipfile.ZIP_DEFLATED
+    entry.compress_level = 2
+    return entry
 
 
 def _within_a_sheet(batches: Decided, n_columns: int) -> list[tuple[Batch, np.ndarray]]:
