@@ -43,6 +43,8 @@ def as_strings(texts: Sequence[str]) -> pa.Array:
 
 def as_text(cells: pa.Array) -> pa.Array:
     """Any cells as strings, with "" for nulls."""
+    if isinstance(cells.type, pa.UuidType):
+        return as_strings(["" if cell is None else str(cell) for cell in cells.to_pylist()])
     try:
         text = cells.cast(pa.string())
     except pa.ArrowInvalid, pa.ArrowNotImplementedError:  # lists, structs, raw bytes

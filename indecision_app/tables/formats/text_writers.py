@@ -1,24 +1,20 @@
 """Rows and their decisions as separated text or JSON Lines."""
 
 import codecs
-import json
-import math
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-import pyarrow as pa
 
-from ..cells import as_text
 from ..errors import InputError, quoted
 from .dialect import Dialect
 from .json_files import JsonRows
 from .packing import packed
-from .parquet_files import ParquetRows
 from .rows import Batch, Decided, Rows
 from .text_files import TextRows
 from .typed_cells import as_plain_numbers, decimal_marks
-from .workbooks import SheetRows
+from .typed_values import cell_texts, json_text, json_texts
+from .workbooks import SheetRows, SheetValue, value_text
 
 
 def write_text(
@@ -61,59 +57,68 @@ def _appended(rows: TextRows, batches: Decided, heading: str, words: list[str]) 
 def _rewritten(rows: Rows, batches: Decided, heading: str, words: list[str], dialect: Dialect) -> Iterator[str]:
     yield dialect.written([[*rows.headings, heading]])
     for batch, codes in batches:
-        columns = [as_text(column).to_pylist() for column in batch.cells.columns]
+        if isinstance(rows, SheetRows) and batch.original:
+            columns = [list(map(value_text, values)) for values in zip(*batch.original(), strict=True)]
+        else:
+            columns = [cell_texts(column.combine_chunks()) for column in batch.cells.columns]
         yield dialect.written(zip(*columns, np.array([*words, ""], object)[codes], strict=True))
 
 
 def write_json_lines(
     file: BinaryIO, rows: Rows, batches: Decided, heading: str, words: list[str], *, suffix: str
 ) -> None:
-    endings = [f"{_json(heading)}:{_json(word)}}}\n" for word in (*words, None)]
+    endings = [f"{json_text(heading)}:{json_text(word)}}}\n" for word in (*words, None)]
     _write(file, _json_lines(rows, batches, endings), "utf-8", suffix)
 
 
 def _json_lines(rows: Rows, batches: Decided, endings: list[str]) -> Iterator[str]:
+    keys = [f"{json_text(name)}:" for name in rows.columns]
     marks = None
     for batch, codes in batches:
-        if isinstance(rows, JsonRows) and batch.original:
-            records = list(batch.original())
-            for row in batch.unreadable:
-                records[row] = _json({"unreadable": records[row]})
-            starts = [record[:-1] + "," * bool(record[1:-1].strip()) for record in records]
+        if isinstance(rows, JsonRows):
+            starts = _reopened_records(batch)
         else:
             marks = marks or decimal_marks(rows, batch.cells)
-            keys = [f"{_json(name)}:" for name in rows.columns]
             cells_by_row = zip(*_json_columns(rows, batch, marks), strict=True)
             starts = [
                 "{" + "".join([f"{key}{cell}," for key, cell in zip(keys, row, strict=True)]) for row in cells_by_row
             ]
         lines = [start + endings[code] for start, code in zip(starts, codes.tolist(), strict=True)]
-        yield "".join(np.delete(np.array(lines, object), batch.blank))
+        yield "".join(np.delete(np.array(lines, object), _empty_rows(rows, batch)))
+
+
+def _reopened_records(batch: Batch) -> list[str]:
+    """Each record's own text without its closing brace, ready for one more key."""
+    assert batch.original
+    records = list(batch.original())
+    for row in batch.unreadable:
+        records[row] = json_text({"unreadable": records[row]})
+    return [f"{record[:-1]}," if record[1:-1].strip() else record[:-1] for record in records]
+
+
+def _empty_rows(rows: Rows, batch: Batch) -> list[int]:
+    blank = batch.blank.tolist()
+    if isinstance(rows, SheetRows) and batch.original:  # a row of errors is read as blank, but has values to keep
+        values = batch.original()
+        return [row for row in blank if not any(map(value_text, values[row]))]
+    return blank
 
 
 def _json_columns(rows: Rows, batch: Batch, marks: list[str | None]) -> Iterator[list[str]]:
     if isinstance(rows, SheetRows) and batch.original:
         for values in zip(*batch.original(), strict=True):
-            yield ["null" if value == "" else _json(value).removesuffix(".0") for value in values]
+            yield list(map(_sheet_json, values))
         return
     for column, mark in zip(batch.cells.columns, marks, strict=True):
         cells = column.combine_chunks()
-        if isinstance(rows, ParquetRows) and not pa.types.is_decimal(cells.type):
-            yield list(map(_json, (cells.cast(pa.string()) if pa.types.is_temporal(cells.type) else cells).to_pylist()))
+        if rows.typed:
+            yield json_texts(cells)
         else:
-            text = as_text(cells)
-            numbers = as_plain_numbers(text, mark) if mark else [None] * len(text)
-            yield [number or _json(own or None) for number, own in zip(numbers, text.to_pylist(), strict=True)]
+            numbers = as_plain_numbers(cells, mark) if mark else [None] * len(cells)
+            yield [number or json_text(own or None) for number, own in zip(numbers, cells.to_pylist(), strict=True)]
 
 
-def _json(value: Any) -> str:
-    return json.dumps(_finite(value), ensure_ascii=False, default=str)
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN or infinity."""
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else str(value)
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    return list(map(_finite, value)) if isinstance(value, list | tuple) else value
+def _sheet_json(value: SheetValue) -> str:
+    if isinstance(value, bool | int | float):
+        return json_text(value).removesuffix(".0")
+    return json_text(value_text(value) or None)

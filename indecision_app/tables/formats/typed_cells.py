@@ -6,7 +6,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import names
-from ..cells import as_text
 from .json_files import JsonRows
 from .rows import Rows
 from .text_files import TextRows
@@ -30,13 +29,11 @@ def decimal_marks(rows: Rows, cells: pa.Table) -> list[str | None]:
         settled = {max(fit, key=fit.__getitem__) for fit in fits if fit["."] != fit[","]}
         return [_mark(text, fit, settled, rows.separator) for text, fit in zip(texts, fits, strict=True)]
     if isinstance(rows, JsonRows):
-        numeric = [heading not in rows.quoted_columns for heading in rows.headings]
-    else:
-        numeric = [pa.types.is_integer(kind) or pa.types.is_decimal(kind) for kind in cells.schema.types]
-    return [
-        "." if may and not _count(as_text(column), _IDENTIFIER) else None
-        for may, column in zip(numeric, cells.columns, strict=True)
-    ]
+        return [
+            None if heading in rows.quoted_columns or _count(column, _IDENTIFIER) else "."
+            for heading, column in zip(rows.headings, cells.columns, strict=True)
+        ]
+    return [None] * cells.num_columns  # the other formats say themselves what is a number
 
 
 def as_plain_numbers(text: pa.Array, mark: str) -> list[str | None]:

@@ -4,34 +4,39 @@ The sheet's XML goes straight into the archive. XlsxWriter and openpyxl round nu
 score in four, and are 5 and 14 times slower.
 """
 
-import datetime
-import math
-import re
 import zipfile
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 
 from .. import limits
-from ..cells import as_text
 from ..errors import InputError
 from .closing import closed_quietly
+from .json_files import JsonRows
 from .rows import Batch, Decided, Rows
-from .typed_cells import as_plain_numbers, decimal_marks
+from .sheet_cells import (
+    NUMBER_FORMATS,
+    ColumnWriter,
+    Style,
+    json_literal_cells,
+    text_cell,
+    text_writer,
+    typed_writer,
+    value_cell,
+)
+from .typed_cells import decimal_marks
 from .workbooks import SheetRows
 
 SHEET = "decisions"
 SHEET_ROWS = 1_048_576
 SHEET_COLUMNS = 16_384
-_LONGEST_TEXT = 32_767
-_DAY_ZERO = datetime.datetime(1899, 12, 30)
-_FIRST_DAY = 61  # Excel counts 29 February 1900, so it has earlier dates wrong
-_DATE, _DATE_TIME, _TIME, _DURATION = 1, 2, 3, 4  # places among the styles below
-_NOT_PLAIN = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;", "_": "_x005F_"}
+_CELLS_AT_A_TIME = 100_000
 
+_OWN_FORMATS = 164  # lower numbers are Excel's
+_FORMATS = [f'<numFmt numFmtId="{_OWN_FORMATS + style}" formatCode="{NUMBER_FORMATS[style]}"/>' for style in Style]
+_STYLES = [f'<xf numFmtId="{_OWN_FORMATS + style}" xfId="0" applyNumberFormat="1"/>' for style in Style]
 _XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
@@ -52,16 +57,13 @@ _PARTS = {
     "xl/workbook.xml": f"""<workbook {_MAIN} xmlns:r="{_RELATION}">
         <sheets><sheet name="{SHEET}" sheetId="1" r:id="rId1"/></sheets></workbook>""",
     "xl/styles.xml": f"""<styleSheet {_MAIN}>
-        <numFmts count="2"><numFmt numFmtId="164" formatCode="yyyy-mm-dd"/>
-        <numFmt numFmtId="165" formatCode="yyyy-mm-dd hh:mm:ss"/></numFmts>
+        <numFmts count="{len(_FORMATS)}">{"".join(_FORMATS)}</numFmts>
         <fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>
         <fills count="2"><fill><patternFill patternType="none"/></fill>
         <fill><patternFill patternType="gray125"/></fill></fills>
         <borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>
         <cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>
-        <cellXfs count="5"><xf numFmtId="0" xfId="0"/>
-        <xf numFmtId="164" xfId="0" applyNumberFormat="1"/><xf numFmtId="165" xfId="0" applyNumberFormat="1"/>
-        <xf numFmtId="21" xfId="0" applyNumberFormat="1"/><xf numFmtId="46" xfId="0" applyNumberFormat="1"/></cellXfs>
+        <cellXfs count="{1 + len(_STYLES)}"><xf numFmtId="0" xfId="0"/>{"".join(_STYLES)}</cellXfs>
         <cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>""",
 }
 
@@ -76,7 +78,7 @@ def write_workbook(file: BinaryIO, rows: Rows, batches: Decided, heading: str, w
             archive.writestr(_entry(name), _XML + xml)
         with closed_quietly(archive.open(_entry("xl/worksheets/sheet1.xml"), "w", force_zip64=vast), file) as sheet:
             sheet.write(f'{_XML}<worksheet {_MAIN}><dimension ref="{size}"/><sheetData>'.encode())
-            sheet.write(_rows_xml([[_text_cell(text)] for text in (*rows.headings, heading)], letters, 1))
+            sheet.write(_rows_xml([[text_cell(text)] for text in (*rows.headings, heading)], letters, 1))
             first = 2
             for columns in _cells(rows, held, words):
                 sheet.write(_rows_xml(columns, letters, first))
@@ -128,54 +130,28 @@ def _check_fits(size: int, most: int, what: str) -> None:
 
 
 def _cells(rows: Rows, held: list[tuple[Batch, np.ndarray]], words: list[str]) -> Iterator[list[list[str]]]:
-    """Columns of cells, a few thousand rows at a time. A cell is its XML after the reference, or "" if empty."""
-    marks = decimal_marks(rows, pa.concat_tables(batch.cells for batch, _ in held))
-    decisions, step = [*map(_text_cell, words), ""], max(1, 100_000 // len(marks))
+    """Columns of cells, a few thousand rows at a time."""
+    writers = _column_writers(rows, pa.concat_tables(batch.cells for batch, _ in held))
+    decisions = [*map(text_cell, words), ""]
+    step = max(1, _CELLS_AT_A_TIME // len(writers))
     for batch, codes in held:
         for start in range(0, len(codes), step):
             if isinstance(rows, SheetRows) and batch.original:
-                columns = [list(map(_cell, c)) for c in zip(*batch.original()[start : start + step], strict=True)]
+                values_by_column = zip(*batch.original()[start : start + step], strict=True)
+                columns = [list(map(value_cell, values)) for values in values_by_column]
             else:
                 part = batch.cells.slice(start, step).columns
-                columns = [_column(cells.combine_chunks(), mark) for cells, mark in zip(part, marks, strict=True)]
+                columns = [write(cells.combine_chunks()) for write, cells in zip(writers, part, strict=True)]
             yield [*columns, [decisions[code] for code in codes[start : start + step].tolist()]]
 
 
-def _column(cells: pa.Array, mark: str | None) -> list[str]:
-    if pa.types.is_floating(cells.type) or pa.types.is_boolean(cells.type):
-        return list(map(_cell, cells.to_pylist()))
-    text = as_text(cells)
-    if mark is None:
-        return list(map(_text_cell, text.to_pylist()))
-    numbers = zip(as_plain_numbers(text, mark), text.to_pylist(), strict=True)
-    return [f"><v>{number}</v></c>" if number else _text_cell(own) for number, own in numbers]
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, bool):
-        return f' t="b"><v>{value:d}</v></c>'
-    if isinstance(value, int | float) and math.isfinite(value):
-        return f"><v>{repr(value).removesuffix('.0')}</v></c>"
-    if isinstance(value, datetime.date):
-        timed = isinstance(value, datetime.datetime)
-        moment = value if isinstance(value, datetime.datetime) else datetime.datetime.combine(value, datetime.time())
-        if (moment - _DAY_ZERO).days >= _FIRST_DAY:
-            return _time_cell(moment - _DAY_ZERO, _DATE_TIME if timed else _DATE)
-    if isinstance(value, datetime.time):
-        return _time_cell(datetime.datetime.combine(_DAY_ZERO, value) - _DAY_ZERO, _TIME)
-    if isinstance(value, datetime.timedelta):
-        return _time_cell(value, _DURATION)
-    return "" if value is None else _text_cell(str(value))
-
-
-def _time_cell(span: datetime.timedelta, style: int) -> str:
-    return f' s="{style}"><v>{span / datetime.timedelta(days=1)!r}</v></c>'
-
-
-def _text_cell(text: str) -> str:
-    _check_fits(len(text), _LONGEST_TEXT, "characters in a cell")
-    escaped = _NOT_PLAIN.sub(lambda found: _ESCAPES.get(found[0], "\ufffd"), text)
-    return text and f' t="inlineStr"><is><t xml:space="preserve">{escaped}</t></is></c>'
+def _column_writers(rows: Rows, cells: pa.Table) -> list[ColumnWriter]:
+    if rows.typed:
+        return list(map(typed_writer, cells.columns))
+    marks = decimal_marks(rows, cells)
+    if isinstance(rows, JsonRows):
+        return [json_literal_cells if mark else text_writer(None) for mark in marks]
+    return list(map(text_writer, marks))
 
 
 def _rows_xml(columns: list[list[str]], letters: list[str], first: int) -> bytes:

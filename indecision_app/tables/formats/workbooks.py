@@ -3,13 +3,12 @@
 import datetime
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-lazy from python_calamine import CalamineWorkbook
+lazy from python_calamine import CalamineWorkbook, CellError
 
 from .. import limits
 from ..errors import InputError
@@ -17,6 +16,9 @@ from .decoration import marked
 from .header import HEAD_ROWS, find_header
 from .inputs import open_bytes
 from .rows import Batch, Rows, text_cells
+from .typed_values import float_text, timedelta_text
+
+type SheetValue = str | float | datetime.date | datetime.time | datetime.timedelta | CellError
 
 
 class SheetRows(Rows):
@@ -36,7 +38,8 @@ class Workbook:
         with _damage_reported():
             found = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
             top = found.start[0] if found.start else 0
-            rows: list[list[Any]] = [[]] * top + found.to_python()
+            rows: list[Sequence[SheetValue]] = [[]] * top
+            rows += found.to_python(preserve_errors=True)
         header = find_header([list(map(_text, row)) for row in rows[: top + HEAD_ROWS]])
         rows = rows[header.start :]
         cells = text_cells([list(map(_text, row)) for row in rows], len(header.headings))
@@ -44,12 +47,22 @@ class Workbook:
         return SheetRows(header.headings, lambda: marked(iter([batch] if rows else []), header), header.notices)
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
+def value_text(value: SheetValue) -> str:
+    """A value as a cell of a CSV file."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return float_text(value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.timedelta):
+        return timedelta_text(value)
+    return value.value if isinstance(value, CellError) else str(value)
+
+
+def _text(value: SheetValue) -> str:
+    """An error such as #N/A is no score and no class, so it is read as an empty cell. It is written back as it was."""
+    return "" if isinstance(value, CellError) else value_text(value)
 
 
 @contextmanager
