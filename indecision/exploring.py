@@ -21,6 +21,7 @@ lazy from indecision_app.study.scenario import DEFAULT  # brings in scipy.stats
 
 from .inputs import Given
 from .keywords import Column, ReadingKeywords, known
+from .refusals import brief_refusals
 
 SERVE = "from indecision_app.web.lending import serve; serve()"
 HOST, PATIENCE = "127.0.0.1", 120
@@ -57,6 +58,7 @@ class App:
         return f'<a href="{escape(self.url)}" target="_blank">Open Indecision on this data</a>'
 
 
+@brief_refusals
 def explore(
     data: Any, label: Column | None = None, *, port: int = 0, browser: bool = True, **keywords: Unpack[ReadingKeywords]
 ) -> App:
