@@ -16,6 +16,8 @@ from indecision_app.tables.cells import as_text, encodable
 from indecision_app.tables.formats.frames import FRAME, plain_cells
 from indecision_app.tables.formats.inputs import Input, file_or_bytes
 
+from .aligning import aligned, index_of, shared_index
+
 # Each names a column, or holds one.
 COLUMNS = ("label", "predicted", "correct", "count", "weight", "unit", "amount", "each_group", "by", "group", "time")
 LISTS = ("ignore", "other", "compare")
@@ -47,6 +49,7 @@ class Given:
             if held:
                 raise InputError(f"With a file, {next(iter(held))} must be the name of one of its columns.")
             return cls(file_or_bytes(Path(data)), Path(data).name, stated)
+        data, held, index = _matched(data, held)
         needed = (
             [*needed, *(stated.get("score") or ()), *(stated[role] for role in COLUMNS if role in stated)]
             if needed
@@ -59,13 +62,11 @@ class Given:
             columns = [column for column in columns if column[0] not in dict(added)] + added
             stated["score"] = None if scores else tuple(name for name, _ in added)
         for role, cells in held.items():
-            _check_order(data, cells, role)
             own = getattr(cells, "name", None)
             stated[role] = names.unused(own if own and isinstance(own, str) else role, [name for name, _ in columns])
             columns.append((stated[role], _cells(cells, role)))
         if len(lengths := {len(cells): name for name, cells in columns}) > 1:
             raise InputError(f"Lengths differ: {', '.join(f'{name} has {n:,}' for n, name in lengths.items())}.")
-        index = data.index if isinstance(data, pd.DataFrame | pd.Series) else None
         return cls(
             pa.Table.from_arrays([cells for _, cells in columns], [name for name, _ in columns]), FRAME, stated, index
         )
@@ -80,6 +81,23 @@ class Given:
 
     def table(self) -> Table:
         return open_table(self.source, self.name, **self.opening)
+
+
+def _matched(data: object, held: dict[str, object]) -> tuple[object, dict[str, object], pd.Index | None]:
+    """The data and the columns held by keywords, with every Series in one order; and the index of that order."""
+    index = index_of(data)
+    if index is None:
+        own = {str(name): cells for name, cells in data.items()} if isinstance(data, Mapping) else {"the data": data}
+        index = shared_index(own | {f"{role}=": cells for role, cells in held.items()})
+    if index is None:
+        return data, held, None
+
+    def in_order(cells: object, name: str) -> object:
+        return cells if index_of(cells) is None else aligned(cells, index, name)
+
+    if isinstance(data, Mapping):
+        data = {name: in_order(cells, str(name)) for name, cells in data.items()}
+    return data, {role: in_order(cells, f"{role}=") for role, cells in held.items()}, index
 
 
 def _heading(value: Any, data: Any) -> Any:
@@ -219,16 +237,6 @@ def _cells(values: Any, name: object) -> Any:
 
 def _is_gap(cell: Any) -> bool:
     return cell is np.ma.masked or pd.isna(cell) is True
-
-
-def _check_order(data: Any, cells: Any, role: str) -> None:
-    """Rows are matched by position. pandas would match these by index, and give another answer."""
-    indexed = isinstance(data, pd.DataFrame | pd.Series) and isinstance(cells, pd.Series) and len(cells) == len(data)
-    if indexed and not data.index.equals(cells.index) and cells.index.isin(data.index).all():
-        raise InputError(
-            f"{role} has the same index as the scores, in another order. To match them by index, pass "
-            f"{role}.loc[scores.index]; to match them by position, {role}.to_numpy()."
-        )
 
 
 @contextmanager
