@@ -53,7 +53,7 @@ def run(folder: Path) -> None:
             _best(sys.executable, "-c", PEER, path),
             _best(*INDECISION, "calibrate", path, "--delta=0.1", "--out", rule),
         )
-        applied = _best(*INDECISION, "apply", rule, path, "--out", folder / "decisions.csv")
+        applied = _best(*INDECISION, "apply", rule, path, "--out", folder / "decisions.csv", "--force")
         row(f"{rows:,}, {kind}", peer[1], own[1], times(peer[0] / own[0]), applied[1])
 
 
@@ -102,7 +102,7 @@ def run_workbook(folder: Path) -> None:
     path, rule, out = _cases(folder, 10**5) / "cases.csv", folder / "rule.json", folder / "decisions.xlsx"
     _best(*INDECISION, "calibrate", scores_file(folder, 10**3), "--delta=0.1", "--out", rule)
     peer = _best(sys.executable, "-c", TO_EXCEL, path, folder / "pandas.xlsx")
-    own = _best(*INDECISION, "apply", rule, path, "--out", out)
+    own = _best(*INDECISION, "apply", rule, path, "--out", out, "--force")
     row("100,000 rows of 5 columns", peer[1], own[1], times(peer[0] / own[0]))
     wide = folder / "wide.csv"
     wide.write_text(",".join(["score", *(f"x{k}" for k in range(17_000))]) + ("\n0.5" + ",1" * 17_000) * 1000)

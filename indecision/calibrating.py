@@ -5,18 +5,21 @@ from typing import Any, Unpack
 
 import indecision_core as ic
 from indecision_app.exports import RuleFile
-from indecision_app.exports.results import Calibration, check_request
-from indecision_app.study.asking import KEYWORDS
+from indecision_app.exports.saving import Destinations
+from indecision_app.study import calibration
+from indecision_app.study.asking import KEYWORDS, objective_of, request_of
 from indecision_app.study.subject import Subject
 from indecision_app.tables import InputError, read_scores
 
 from .fit import Fit
 from .inputs import Given, asking
 from .keywords import CalibrateKeywords, Column, Place, known
+from .refusals import brief_refusals
 
 ON_MIXTURES = {*KEYWORDS, "out", "report", "force"} - {"each_group", "amount", "prevalence", "max_weight"}
 
 
+@brief_refusals
 def calibrate(data: Any = None, label: Column | None = None, **keywords: Unpack[CalibrateKeywords]) -> Fit:
     """Find the rule that decides most cases while a target holds.
 
@@ -50,24 +53,34 @@ def calibrate(data: Any = None, label: Column | None = None, **keywords: Unpack[
     if stated.get("confidence", True) is None:
         stated["no_guarantee"] = True
     if isinstance(data, ic.Mixture):
-        for name in (name for name, value in stated.items() if value is not None and name not in ON_MIXTURES):
+        for name in (
+            name
+            for name, value in stated.items()
+            if value is not None and value is not False and name not in ON_MIXTURES
+        ):
             raise InputError(f"{name} is for data, and this is a mixture.")
-        check_request(stated := stated | {"no_guarantee": True, "confidence": None}, str, [])
-        return fitted(Subject.of_mixture(data), stated)
+        return fitted(Subject.of_mixture(data), stated | {"no_guarantee": True, "confidence": None})
     given = Given.of(data, stated)
-    check_request(given.keywords, str, [given.source] if isinstance(given.source, Path) else [])
+    objective_of(given.keywords, str)
+    _destinations(given.keywords, given.source).check()
     with asking():
         reading = read_scores(given.table(), given.choices)
         return fitted(Subject.of(reading, given.source, given.opening["encoding"]), given.keywords)
 
 
 def fitted(subject: Subject, stated: dict[str, Any]) -> Fit:
-    made = Calibration.of(subject, stated, str)
+    made = calibration.calibrate(subject, request_of(stated, subject, str))
     fit = Fit(made)
-    made.write_outputs()
+    _destinations(stated, subject.file).write_calibration(made)
     return fit
 
 
+def _destinations(stated: dict[str, Any], source: object) -> Destinations:
+    rule, report = (Path(stated[name]) if stated.get(name) else None for name in ("out", "report"))
+    return Destinations(rule, report, [source] if isinstance(source, Path) else [], bool(stated.get("force")))
+
+
+@brief_refusals
 def load(path: Place) -> Fit:
     """Open a rule file, from `Fit.save`, the command line or the app.
 

@@ -11,19 +11,24 @@ import pandas as pd
 lazy import plotly.graph_objects as go
 
 import indecision_core as ic
-from indecision_app.exports import RuleFile, to_numpy, to_sql
-from indecision_app.exports.results import Calibration, checked, figures_of, lines_of, report_on, write
+from indecision_app.exports import RuleFile, figures, to_numpy, to_sql
+from indecision_app.exports.report import report_on
+from indecision_app.exports.saving import Destinations
 from indecision_app.present.figures.dots import dots_spec, dots_svg
 from indecision_app.present.figures.plotly_figure import to_figure
 from indecision_app.present.views import view_of
-from indecision_app.present.views.signed_rule import loaded_rule_view
-from indecision_app.present.views.view import View, lineup_of
+from indecision_app.present.views.checks import check_views
+from indecision_app.present.views.signed_rule import loaded_rule_view, printed_views
+from indecision_app.present.views.view import View, lines_of, lineup_of
 from indecision_app.present.words import Words, plain
+from indecision_app.study import checking
+from indecision_app.study.calibration import Calibration
 from indecision_app.tables import InputError, names
 from indecision_app.tables.opening import open_rows
 
 from .inputs import Given, asking
 from .keywords import CheckKeywords, Column, DecideKeywords, Place, known
+from .refusals import brief_refusals
 from .showing import html_of
 
 
@@ -37,20 +42,23 @@ class Check:
         With `time`, the first day of the period that raised it, as YYYY-MM-DD.
     """
 
-    def __init__(self, views: Sequence[View]) -> None:
-        self.views = views
-        self.verdict: str = views[0].figures["verdict"]
-        self.alarm: str | None = views[0].figures.get("alarm")
+    def __init__(self, found: checking.Check, source: object) -> None:
+        self._found, self._source = found, source
+        self.verdict: str = found.verdict.word
+        self.alarm: str | None = found.watch.alarm if found.watch else None
 
     def to_dict(self) -> dict[str, Any]:
         """What `indecision check --json` prints."""
-        return figures_of(self.views)
+        return figures.of_check(self._found)
+
+    def _views(self) -> list[View]:
+        return check_views(self._found, Words.of(self._found.saved.layout))
 
     def __repr__(self) -> str:
-        return plain("\n".join(lines_of(self.views))).strip()
+        return plain("\n".join(lines_of(self._views()))).strip()
 
     def _repr_html_(self) -> str:
-        return html_of(self.views)
+        return html_of(self._views())
 
 
 class Fit:
@@ -63,6 +71,9 @@ class Fit:
     risk : float or None
         Its errors ÷ decided cases there.
     promise : indecision_core.Promise or None
+        It names only the limits that were met.
+    not_met : list of str
+        The limits on a class that the rule never decides.
     rule : indecision_core.Rule
 
     Examples
@@ -75,12 +86,12 @@ class Fit:
 
     def __init__(self, made: Calibration | RuleFile) -> None:
         self._made = made
-        observed = made.observed if isinstance(made, RuleFile) else RuleFile.rates(made.point)
-        found = made if isinstance(made, RuleFile) else made.point
-        self.gamma: float = observed["gamma"] or 0.0
-        self.risk: float | None = observed["risk"]
-        self.promise: ic.Promise | None = found.promise
-        self.rule: ic.Rule = found.rule
+        result = made.recorded if isinstance(made, RuleFile) else made.required()
+        self.gamma: float = result.gamma
+        self.risk: float | None = result.risk
+        self.promise: ic.Promise | None = result.promise
+        self.not_met: list[str] = [limit.name for limit in result.not_met]
+        self.rule: ic.Rule = result.rule
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self._saved.dumps(),)
@@ -88,9 +99,20 @@ class Fit:
     def __deepcopy__(self, _: object) -> Fit:
         return self
 
-    @property
+    @cached_property
     def _saved(self) -> RuleFile:
-        return self._made if isinstance(self._made, RuleFile) else self._made.saved
+        """Its digest takes a pass over the data."""
+        return self._made if isinstance(self._made, RuleFile) else RuleFile.of(self._made)
+
+    @property
+    def _words(self) -> Words:
+        return Words.of(self._made.layout if isinstance(self._made, RuleFile) else self._made.subject.layout)
+
+    def _inputs(self, checks: Sequence[Check] = ()) -> list[Path]:
+        """The data files, which no output may replace."""
+        sources = [check._source for check in checks]
+        sources.append(None if isinstance(self._made, RuleFile) else self._made.subject.file)
+        return [source for source in sources if isinstance(source, Path)]
 
     @property
     def _calibration(self) -> Calibration:
@@ -116,10 +138,12 @@ class Fit:
     def _decisions(self) -> Any:
         return pd.array(self.classes, "str" if isinstance(self.classes[0], str) else None)
 
+    @brief_refusals
     def to_dict(self) -> dict[str, Any]:
         """What `indecision calibrate --json` prints."""
-        return self._calibration.figures()
+        return figures.of_calibration(self._calibration)
 
+    @brief_refusals
     def decide(self, data: Any, **keywords: Unpack[DecideKeywords]) -> pd.Series:
         """The class of each case, or a missing value where it goes to review.
 
@@ -150,6 +174,7 @@ class Fit:
             rows = open_rows(given.source, given.name, layout, **given.opening)
             return self._saved.decide_rows(rows, given.choices), given.index
 
+    @brief_refusals
     def check(self, data: Any, label: Column | None = None, **keywords: Unpack[CheckKeywords]) -> Check:
         """Hold the rule against labelled cases that played no part in choosing it.
 
@@ -165,23 +190,33 @@ class Fit:
         Check
         """
         given = Given.of(data, known(keywords, CheckKeywords) | {"label": label}, self._score_order)
+        request = checking.CheckRequest.stated(given.keywords)
+        request.require_fits(self._saved, str)
         with asking():
-            return Check(checked(self._saved, given.table(), given.choices, given.keywords)[1])
+            reading = self._saved.read(given.table(), given.choices)
+            return Check(checking.check(self._saved, reading, request), given.source)
 
+    @brief_refusals
     def save(self, path: Place, *, force: bool = False) -> None:
         """Write the rule file. `force` replaces a file that is not an earlier one."""
-        write("out", Path(path), self._saved.dumps(), force=force)
+        Destinations(Path(path), None, self._inputs(), force).write(rule=self._saved.dumps())
 
+    @brief_refusals
     def report(self, path: Place, *checks: Check, force: bool = False) -> None:
         """Write the report, one HTML file, with any results of `check` in it."""
-        made, further = self._made, [view for check in checks for view in check.views]
-        text = report_on(made, further) if isinstance(made, RuleFile) else made.report(further)
-        write("report", Path(path), text, force=force)
+        for check in checks:
+            if check._found.saved.rule != self.rule:
+                raise InputError("One of these checks is of another rule, so it cannot go into this rule's report.")
+        made = None if isinstance(self._made, RuleFile) else self._made
+        text = report_on(self._saved, self._words, made, [check._found for check in checks])
+        Destinations(None, Path(path), self._inputs(checks), force).write(report=text)
 
+    @brief_refusals
     def to_sql(self, dialect: str = "standard") -> str:
         """The rule as a CASE expression, in a dialect of `indecision export --as`."""
         return to_sql(self._saved, dialect)
 
+    @brief_refusals
     def to_numpy(self) -> str:
         """The rule as Python source that defines `decide(columns)`."""
         return to_numpy(self._saved)
@@ -193,9 +228,9 @@ class Fit:
 
     @cached_property
     def _view(self) -> View:
-        made = self._calibration
-        return view_of(made.subject, made.target, made.words)
+        return view_of(self._calibration, self._words)
 
+    @brief_refusals
     def plot(self, chart: str | None = None) -> go.Figure:
         """A Plotly figure: the cases and the rule, or one of `charts`."""
         charts = {own.name: own for own in self._view.charts}
@@ -205,12 +240,9 @@ class Fit:
         return to_figure(charts[name], self._view.frame.marks.get(name))
 
     def _views(self) -> list[View]:
-        made = self._made
-        return (
-            [loaded_rule_view(made, Words.of(made.layout))]
-            if isinstance(made, RuleFile)
-            else [made.answer, *made.sections]
-        )
+        if isinstance(self._made, RuleFile):
+            return [loaded_rule_view(self._made, self._words)]
+        return printed_views(self._made, self._words)
 
     def _notes(self) -> list[str]:
         reading = None if isinstance(self._made, RuleFile) else self._made.subject.reading
@@ -223,8 +255,8 @@ class Fit:
         made, picture = self._made, ""
         if isinstance(made, Calibration):
             lineup = lineup_of(made.subject, made.target.amount)
-            spec = dots_spec(made.words, lineup)
-            picture = dots_svg(spec, lineup.dots(self.rule, self.gamma, self.risk))
+            spec = dots_spec(self._words, lineup)
+            picture = dots_svg(spec, lineup.dots(made.required()))
             picture += f'<p class="ind-caption">{escape(spec["caption"])}</p>'
         return html_of(self._views(), picture, self._notes())
 

@@ -7,6 +7,8 @@ from typing import Any, Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
+from .refusals import WrongKeyword
+
 Column = str | int | ArrayLike  # its name, or the column itself
 Place = str | PathLike[str]
 
@@ -75,17 +77,36 @@ class CalibrateKeywords(ReadingKeywords, total=False):
     abstain_cost: float | Sequence[float] | None
     amount: Column | None
     other_cost: float | None
-    recalibrate: Literal["isotonic", "logistic"] | None
+    recalibrate: Literal["none", "isotonic", "logistic"] | None
     by: Column | None
     compare: str | Sequence[str] | None
+    pick_best: bool
     more_labels: bool
     out: Place | None
     report: Place | None
     force: bool
 
 
+# What other libraries call a limit, and how it is stated here.
+OTHER_NAMES = {
+    "recall": "use sensitivity=, which counts a reviewed case as caught",
+    "tpr": "use sensitivity=, which counts a reviewed case as caught",
+    "precision": "use ppv=, the share right among the cases decided positive",
+    "coverage": "use gamma=, the share left undecided, which is 1 − coverage",
+    "accuracy": "use delta=, the error rate among decided cases, which is 1 − accuracy",
+    "risk": "use delta=, the error rate among decided cases",
+    "fpr": "use alpha=, the share of negatives that are flagged",
+    "fnr": "use beta=, the share of positives that are missed",
+    "sample_weight": "use weight=",
+}
+
+
 def known(keywords: Mapping[str, Any], kinds: type) -> dict[str, Any]:
-    for name in keywords.keys() - kinds.__annotations__.keys():
-        near = get_close_matches(name, ["label", *kinds.__annotations__], 1)
-        raise TypeError(f"unexpected keyword {name!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
+    allowed = kinds.__annotations__
+    for name in sorted(keywords.keys() - allowed.keys()):
+        near = get_close_matches(name, ["label", *allowed], 1)
+        hint = f"; did you mean {near[0]!r}?" if near else ""
+        if name in OTHER_NAMES:
+            hint = f"; {OTHER_NAMES[name]}" if "delta" in allowed or name == "sample_weight" else ""
+        raise WrongKeyword(f"unexpected keyword {name!r}{hint}")
     return dict(keywords)

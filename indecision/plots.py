@@ -18,6 +18,7 @@ from indecision_app.tables import InputError
 from .calibrating import fitted
 from .fit import Fit
 from .keywords import CalibrateKeywords, known
+from .refusals import brief_refusals
 
 
 class Mixture(ic.Mixture):
@@ -30,11 +31,13 @@ class Mixture(ic.Mixture):
     'Where the cases lie'
     """
 
+    @brief_refusals
     def plot(self, **options: Any) -> go.Figure:
         """As `indecision.plot`."""
         return plot(self, **options)
 
 
+@brief_refusals
 def plot(thing: Any, *, classes: Sequence[str] = (), **target: Unpack[CalibrateKeywords]) -> go.Figure:
     """Draw a mixture, a fit, or curves of error against review.
 

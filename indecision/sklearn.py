@@ -30,8 +30,7 @@ try:
 except ImportError as error:
     raise ImportError("indecision.sklearn needs scikit-learn 1.10 or newer: pip install scikit-learn") from error
 
-from indecision_app.exports.results import check_request
-from indecision_app.study.asking import KEYWORDS
+from indecision_app.study.asking import KEYWORDS, objective_of
 from indecision_app.study.subject import Subject
 from indecision_app.tables import Layout
 from indecision_app.tables.reading import read_first
@@ -191,7 +190,7 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
         stated = {name: value for name, value in self.get_params(deep=False).items() if name in KEYWORDS}
         stated["no_guarantee"] = self.confidence is None
         stated["confidence"] = None if self.confidence == 0.95 else self.confidence  # not every target takes one
-        check_request(stated, str, [])
+        objective_of(stated, str)
         labels = column_or_1d(y, warn=True)
         check_classification_targets(labels)
         X, *_ = indexable(X, labels, unit, each_group)  # refuses unequal lengths

@@ -5,14 +5,17 @@ examples, `figure_1` is the paper's `Mixture([stats.norm(0, 1), stats.norm(2, 1)
 """
 
 from .checks import Unreachable
+from .intervals import exact_interval
 from .outcome import Answer, OperatingPoint, Outcome, Promise
 from .phase import PhasePoint, phase_asymptotes, phase_boundary, phase_cell, phase_diagram, phase_need
-from .rates import ERROR_TYPES, GAMMA, RISK, USUAL_RATES, Limit, Rate, exact_interval, limits_of
+from .promises.watch import evidence
+from .rates import ERROR_TYPES, GAMMA, RISK, USUAL_RATES, Limit, Rate, limits_of
 from .rules.cost import CostRule
 from .rules.curves import Isotonic, Logistic
 from .rules.rule import ABSTAIN, BandRule, ConfidenceRule, Rule, Tie
 from .rules.split import SplitRule
 from .scores import Scores
+from .solvers.cheapest_scores import RecalibrationTrial, try_recalibration
 from .solvers.cost_views import BestThreshold, TradeOff, best_threshold, error_front, reliability
 from .solvers.costs import Bill, CostPoint, ReviewCurve, balanced_costs, bill, min_cost, review_curve
 from .solvers.limits import meet
@@ -33,4 +36,3 @@ from .solvers.targets import (
 from .sources.mixture import Mixture, Region
 from .sources.sample import Sample
 from .sources.source import Source
-from .watch import evidence

@@ -4,18 +4,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .checks import Floats, Ints
+from .checks import Floats, Ints, Mask
+from .intervals import exact_interval
 from .ladder import count_ladder
-from .rates import Rate, exact_interval
+from .rates import Rate
 
 PLAIN_GAP = 2.2  # Kuiper's statistic exceeds this in about 1 of 500 files whose labels are missing at random
 MOST_SPLITS = 2  # rounds of cutting a decision's rows into stretches of score
 
 
-def uneven_stretch(levels: Floats, labelled: NDArray[np.bool_], counts: Floats | None) -> tuple[float, float] | None:
+def uneven_stretch(levels: Floats, labelled: Mask, counts: Floats | None) -> tuple[float, float] | None:
     """The ends of the stretch of scores where the share labelled plainly differs from the rest, if there is one."""
+    if counts is not None and not counts.any():
+        return None
     ladder = count_ladder(levels, labelled, counts, descending=False)
     known, unknown = ladder.marked[-1], ladder.mass - ladder.marked[-1]
     if not known or not unknown:
@@ -36,22 +38,43 @@ def unlike_all(levels: Floats, weights: Floats, counts: Floats | None) -> bool:
     )
 
 
-def stratify(decisions: Ints, levels: Floats, labelled: NDArray[np.bool_], counts: Floats | None) -> tuple[Ints, bool]:
-    """A stratum for each row, within which labels look random, and whether the strata plainly differ.
+def uneven_within(batches: Ints, levels: Floats, labelled: Mask, counts: Floats | None) -> bool:
+    """Whether having a label plainly follows the level, when each batch may have its own share of labels."""
+    cases = np.ones(len(levels)) if counts is None else counts
+    shares = (np.bincount(batches, cases * labelled) / np.maximum(np.bincount(batches, cases), 1))[batches]
+    surplus = count_ladder(levels, labelled - shares, counts, descending=False).marked
+    return bool(np.ptp(surplus) > PLAIN_GAP * np.sqrt(cases @ (shares * (1 - shares))))
 
-    Each decision is a stratum, cut further where labelling follows the score.
-    """
-    uneven = uneven_stretch(decisions.astype(float), labelled, counts) is not None
-    strata = np.unique(decisions, return_inverse=True)[1]
-    for _ in range(MOST_SPLITS):
-        parts = np.zeros(len(strata), np.intp)
-        for rows in np.split(np.argsort(strata, kind="stable"), np.cumsum(np.bincount(strata))[:-1]):
-            if ends := uneven_stretch(levels[rows], labelled[rows], None if counts is None else counts[rows]):
-                parts[rows] = np.searchsorted(ends, levels[rows])
-        if not parts.any():
-            break
-        strata, uneven = np.unique(3 * strata + parts, return_inverse=True)[1], True
-    return strata, uneven
+
+@dataclass(frozen=True, eq=False)
+class Strata:
+    """A stratum for each row, within which labels look random. They are `uneven` if the strata plainly differ."""
+
+    of_row: Ints
+    uneven: bool
+
+    def __getitem__(self, rows: Ints) -> Strata:
+        return Strata(self.of_row[rows], self.uneven)
+
+    @classmethod
+    def of(cls, decisions: Ints, levels: Floats, labelled: Mask, counts: Floats | None) -> Strata:
+        """Each decision is a stratum, cut further where labelling follows the score."""
+        uneven = uneven_stretch(decisions.astype(float), labelled, counts) is not None
+        strata = np.unique(decisions, return_inverse=True)[1]
+        for _ in range(MOST_SPLITS):
+            parts = np.zeros(len(strata), np.intp)
+            for rows in np.split(np.argsort(strata, kind="stable"), np.cumsum(np.bincount(strata))[:-1]):
+                if ends := uneven_stretch(levels[rows], labelled[rows], None if counts is None else counts[rows]):
+                    parts[rows] = np.searchsorted(ends, levels[rows])
+            if not parts.any():
+                break
+            strata, uneven = np.unique(3 * strata + parts, return_inverse=True)[1], True
+        return cls(strata, uneven)
+
+    def label_weights(self, labelled: Mask, masses: Floats) -> Floats:
+        """How many rows of its stratum each labelled row stands for. The others stand for none."""
+        everything, known = np.bincount(self.of_row, masses), np.bincount(self.of_row, masses * labelled)
+        return np.divide(everything, known, out=np.zeros(len(known)), where=known > 0)[self.of_row] * labelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +90,13 @@ class Audit:
         """How many cases each labelled one stands for, by stratum; 0 where none is labelled."""
         known = self.counts[:, :-1].sum(axis=1)
         return np.divide(self.counts.sum(axis=1), known, out=np.zeros(len(known)), where=known > 0)
+
+    @property
+    def largest_weights(self) -> Floats:
+        """The most cases that a labelled one stands for, by decision."""
+        largest = np.zeros(self.counts.shape[1] - 1)
+        np.maximum.at(largest, self.decisions, self.weights)
+        return largest
 
     def weighted(self) -> Floats:
         """The table as if every case were labelled. A stratum with no label at all stays as it is."""

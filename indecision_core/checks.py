@@ -10,6 +10,7 @@ from .tolerances import NEGLIGIBLE
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
 Cause = Literal["floor", "too_few_rows", "weak_scores", "unscored", "uneven_labels", "cap"]
 
 
@@ -21,7 +22,8 @@ class Unreachable(Exception):
     reason : str
     cause : str
         "floor" (the classes overlap too much), "too_few_rows", "weak_scores", "unscored" (too many cases have no
-        score), "uneven_labels" (the labelled rows are no fair sample) or "cap" (too many would go to review).
+        score, or no group), "uneven_labels" (the labelled rows are no fair sample) or "cap" (too many would go to
+        review).
     best : float or None
         The lowest target that can be had.
     rows_needed : int or None

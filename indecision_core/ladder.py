@@ -104,9 +104,12 @@ class Ladder:
         """Positions from 0 to the end: all if there are at most `most`, else about that many, denser at the start."""
         if self.size <= most:
             return np.arange(self.size + 1)
-        masses = np.r_[np.linspace(0, self.mass, most // 2), np.geomspace(self.total[1] or 1, self.mass, most // 2)]
-        inner = np.searchsorted(self.total, masses, side="right") - 1
-        return np.unique(np.r_[0, inner, self.size - 1, self.size])
+        found = [np.array([0, self.size - 1, self.size])]
+        for running in [self.total] if self.unlabelled is None else [self.total, self.judged]:
+            first, last = running[1] or 1, running[-1] or 1
+            masses = np.r_[np.linspace(0, last, most // 2), np.geomspace(first, last, most // 2)]
+            found.append(np.searchsorted(running, masses, side="right") - 1)
+        return np.unique(np.concatenate(found))
 
     def accumulate(self, levels: Floats, counts: Floats | None) -> Floats:
         """The running count of some of a sample's rows."""

@@ -1,16 +1,19 @@
 """What a rule does, and the result that every solver returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .audit import Audit
-from .checks import Floats, check_rate
-from .rates import GAMMA, RISK, Limit, Rate, error_types, exact_interval, limits_of, ratio
+from .checks import Floats, Mask, check_rate
+from .intervals import Spread, WeightSum, exact_interval, weighted_lower_bound, weighted_upper_bound
+from .rates import GAMMA, RISK, Limit, Rate, error_types, limits_of, ratio
 from .rules.rule import Rule
+
+MOST_UNSEEN = 0.05  # of a decision's cases may be unlike any labelled one, as a few often are by chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +27,24 @@ class Outcome:
     unscored : float
         How many of the undecided cases had no score.
     audit : Audit or None
-        Set where only some cases are labelled. If that is uneven, rates weight the labelled cases back.
-    unweighted, squares : array or None
-        Where `counts` holds weights: the cases themselves, and the sums of their squared weights.
+        Set where only some cases are labelled, and there are no other weights.
+    unweighted : array or None
+        The cases as they are in the file, where `counts` weights them to the population.
+    spread : Spread or None
+        Set where cases are weighted, or come in units, so that intervals must be wider than the counts suggest.
+    unseen : array of bool or None
+        The cells that the labels say nothing about. A rate that needs one of them is not known.
+    weighted : bool
+        Whether uneven labels were weighted back.
     """
 
     counts: Floats
     unscored: float = 0
     audit: Audit | None = None
     unweighted: Floats | None = None
-    squares: Floats | None = None
+    spread: Spread | None = None
+    unseen: Mask | None = None
+    weighted: bool = False
 
     @classmethod
     def from_decided(cls, decided: Floats, class_totals: Floats, total: float) -> Outcome:
@@ -43,9 +54,45 @@ class Outcome:
         counts[-1, -1] = max(total - counts.sum(), 0)
         return cls(counts)
 
+    def audited(self, audit: Audit) -> Outcome:
+        """With uneven labels weighted back to the full count of the cases like them."""
+        if not audit.uneven:
+            return replace(self, audit=audit)
+        counts = audit.weighted()
+        unseen = np.broadcast_to(counts[-1] > MOST_UNSEEN * counts.sum(axis=0), counts.shape)
+        spread = self.spread and self.spread.scaled(audit.largest_weights)
+        return Outcome(counts, self.unscored, audit, self.counts, spread, unseen, weighted=True)
+
+    def class_weights(self, prevalence: float) -> Floats | None:
+        """The weight of each of two classes that gives this share of class 1; None unless both occur."""
+        totals = self.counts[:2].sum(axis=1)
+        return self.total * np.array([1 - prevalence, prevalence]) / totals if totals.all() else None
+
+    def by_class(self, weights: Floats | None) -> Outcome:
+        """With a weight for each of two classes. With none, only rates within one true class can be known."""
+        if weights is None:
+            unseen = np.zeros(self.counts.shape, bool)
+            unseen[:2][~self.counts[:2].any(axis=1)] = True
+            return replace(self, unseen=unseen if self.unseen is None else unseen | self.unseen)
+        factors = np.r_[weights, 0, 0][:, None]
+        spread = self._spread.scaled(factors)
+        return replace(self, counts=self.counts * factors, audit=None, unweighted=self.plain, spread=spread)
+
+    @property
+    def plain(self) -> Floats:
+        """The counts as they are in the file."""
+        return self.counts if self.unweighted is None else self.unweighted
+
+    @property
+    def _spread(self) -> Spread:
+        if self.spread:
+            return self.spread
+        plain = Spread.of_plain(self.plain)
+        return plain.scaled(self.audit.largest_weights) if self.audit and self.weighted else plain
+
     @property
     def labelled(self) -> bool:
-        return bool(self.counts[:-1].any())
+        return bool(self.plain[:-1].any())
 
     @property
     def table(self) -> Floats:
@@ -55,7 +102,7 @@ class Outcome:
     @property
     def decisions(self) -> Floats:
         """How many cases got each decision, labelled or not, and whatever their weights."""
-        return (self.counts if self.unweighted is None else self.unweighted).sum(axis=0)
+        return self.plain.sum(axis=0)
 
     @property
     def total(self) -> float:
@@ -82,25 +129,56 @@ class Outcome:
         return self.table[:, :-1].sum(axis=1, where=~np.eye(len(self.table), dtype=bool))
 
     @property
+    def as_counted(self) -> Outcome:
+        """The file's own cases, with no weights."""
+        return Outcome(self.plain, self.unscored)
+
+    @property
+    def by_truth(self) -> list[tuple[float | None, float | None]]:
+        """For each row of the table, the share that is decided and the share of those decisions that are wrong."""
+        decided = self.counts[:, :-1].sum(axis=1)
+        wrong = [*self.class_errors, decided[-2]]
+        risks = [*(ratio(*pair) for pair in zip(wrong, decided[:-1], strict=True)), None]
+        return [(ratio(own, row.sum()), risk) for own, row, risk in zip(decided, self.counts, risks, strict=True)]
+
+    @property
     def errors(self) -> float:
         return RISK.count(self.counts)[0]
 
-    @property
-    def weighted(self) -> bool:
-        return self.audit is not None and self.audit.uneven
+    def knows(self, rate: Rate) -> bool:
+        """False where the cases that would settle a rate have no labels."""
+        if rate is GAMMA:
+            return True
+        events, rest = rate.cells(len(self.counts) - 2)
+        if self.unseen is not None and (self.unseen & (events | rest)).any():
+            return False
+        has_cases, has_labels = self.plain.any(axis=0), self.plain[:-1].any(axis=0)
+        for cells in (events, rest):
+            decisions = cells.any(axis=0) & has_cases
+            if decisions.any() and not has_labels[decisions].any():
+                return False
+        return True
 
     def rate(self, rate: Rate) -> float | None:
-        """Its value here; None if there is nothing for it to be out of."""
-        weigh = self.audit is not None and self.weighted and rate is not GAMMA
-        return ratio(*rate.count(self.audit.weighted() if weigh and self.audit else self.counts))
+        """Its value here; None if there is nothing for it to be out of, or if it is not known."""
+        return ratio(*rate.count(self.counts)) if self.knows(rate) else None
+
+    def sums(self, rate: Rate) -> tuple[WeightSum, WeightSum]:
+        """The weight of a rate's events, and that of the rest of the cases that it is out of."""
+        events, rest = rate.cells(len(self.counts) - 2)
+        return self._spread.summed(self.counts, events), self._spread.summed(self.counts, rest)
 
     def interval(self, rate: Rate, confidence: float = 0.95) -> tuple[float, float]:
-        """A two-sided interval for a rate on data: exact, or under weights exact for the effective number of cases."""
-        if self.audit and self.weighted and rate is not GAMMA:
+        """A two-sided interval for a rate on data. It is exact, unless the cases are weighted or come in units."""
+        known = self.knows(rate)
+        if self.audit and not self.spread and rate is not GAMMA and (self.weighted or not known):
             return self.audit.interval(rate, confidence)
-        events, trials = rate.count(self.counts)
-        worth = 1 if self.squares is None else ratio(trials, rate.count(self.squares)[1]) or 0
-        low, high = exact_interval(events * worth, trials * worth, confidence)
+        if not known:
+            return 0.0, 1.0
+        if self.spread:
+            (events, rest), tail = self.sums(rate), (1 - confidence) / 2
+            return float(weighted_lower_bound(events, rest, tail)), float(weighted_upper_bound(events, rest, tail))
+        low, high = exact_interval(*rate.count(self.plain), confidence)
         return float(low), float(high)
 
     @property
@@ -123,7 +201,7 @@ class Outcome:
         return type1, type2
 
 
-CONDITIONS = ("each_class", "each_group", "prevalence", "max_weight", "units")
+CONDITIONS = ("each_class", "each_group", "prevalence", "max_weight", "units", "best_of")
 
 
 def _stated(name: str) -> Any:
@@ -140,7 +218,8 @@ class Promise:
     stated : dict
         Each limit, by the keyword that stated it. `delta`, `alpha` and `beta` are also attributes.
     conditions : dict
-        What else it is for: `each_class`, `each_group`, `prevalence`, `max_weight` (weights up to this) or `units`.
+        What else it is for: `each_class`, `each_group`, `prevalence`, `max_weight` (weights up to this), `units`, or
+        `best_of` (how many scores the rule was chosen from).
     """
 
     confidence: float
@@ -160,6 +239,13 @@ class Promise:
     @property
     def limits(self) -> tuple[Limit, ...]:
         return limits_of("per_class", **self.stated)
+
+    def kept_by(self, rule: Rule) -> Promise | None:
+        """Without the limits on a class that the rule never decides. None if no limit on errors is left."""
+        met = [limit for limit in self.limits if rule.may_decide(limit.rate.side)]
+        if all(limit.rate is GAMMA for limit in met):
+            return None
+        return Promise.of(self.confidence, met, **self.conditions)
 
     def to_dict(self) -> dict[str, Any]:
         return (

@@ -6,11 +6,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy import special
 
-from .checks import Floats, check_option, check_rate
-from .tolerances import NEGLIGIBLE
+from .checks import Floats, Mask, check_option, check_rate
 
 
 class Table:
@@ -71,7 +68,7 @@ class Rate:
         """The same rate among the cases that truly are class k."""
         return Rate(self.name, self.event, lambda cell: self.among(cell) & (cell.truth == k))
 
-    def cells(self, n_classes: int) -> tuple[Any, Any]:
+    def cells(self, n_classes: int) -> tuple[Mask, Mask]:
         """Masks of the events, and of the rest of the denominator."""
         cell = Table(n_classes)
         event, among, _, _ = np.broadcast_arrays(self.event(cell), self.among(cell), cell.truth, cell.decision)
@@ -171,29 +168,3 @@ def limits_of(rates: str = "per_class", **stated: float | None) -> tuple[Limit, 
 def ratio(part: Any, whole: Any) -> float | None:
     """A rate over nothing is undefined, not zero."""
     return float(part / whole) if whole > 0 else None
-
-
-def exact_interval(events: ArrayLike, trials: ArrayLike, confidence: float = 0.95) -> tuple[Any, Any]:
-    """The two-sided Clopper–Pearson interval for a rate.
-
-    Parameters
-    ----------
-    events, trials : array
-    confidence : float
-
-    Returns
-    -------
-    low, high : array
-
-    Examples
-    --------
-    >>> [round(float(end), 4) for end in exact_interval(7, 50)]
-    [0.0582, 0.2674]
-    """
-    tail = (1 - check_rate("confidence", confidence)) / 2
-    hits = np.asarray(events, dtype=float)
-    misses = np.asarray(trials, dtype=float) - hits
-    if not ((hits >= 0) & (misses >= -NEGLIGIBLE * (1 + hits))).all():  # weighted counts carry rounding
-        raise ValueError(f"events must be from 0 to trials, got {events!r} of {trials!r}")
-    low = np.where(hits > 0, special.betaincinv(hits, misses + 1, tail), 0.0)
-    return low[()], np.where(misses > 0, special.betainccinv(hits + 1, misses, tail), 1.0)[()]

@@ -10,7 +10,7 @@ with row:
     cost_editor.matrix_choice()
     with st.popover("Options"):
         cost_editor.cost_options(subject)
-        options.population(subject)
+        options.population(subject, promised=False)
 with st.container():
     cost_editor.matrix_editor(subject)
 
@@ -26,6 +26,7 @@ $d / C_\text{miss} < p < 1 - d / C_\text{alarm}$. Where a miss costs the row's o
 flag when $p > C_\text{alarm} / (C_\text{alarm} + m)$. Balanced accuracy prices a mistake on class $y$ at
 $1 / (K \pi_y)$. Under a cap, review goes to the cases where it saves most.
 
-These rules trust the probabilities. Recalibration first fits a rising curve from score to probability; its cost is
-then also measured on rows that the curve was not fitted on, in five folds.
+These rules trust the probabilities. Recalibration first fits a rising curve from score to probability. On a file of two
+classes both ways are tried, on rows that the curve was not fitted on, and the scores are recalibrated if that is
+clearly cheaper.
 """)

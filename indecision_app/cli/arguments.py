@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 lazy from ..present.words import parse_number
+lazy from ..tables.outputs import is_closed_pipe
 lazy from . import commands  # loaded after parsing, so that --help is instant
 
 
@@ -101,7 +102,9 @@ def _target_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--abstain-cost", help="the price of review: one number, or one a class")
     group.add_argument("--amount", help="a column with each row's cost of a miss")
     group.add_argument("--other-cost", type=_number, help="the cost of deciding a case whose truth is no class")
-    group.add_argument("--recalibrate", choices=["isotonic", "logistic"])
+    group.add_argument(
+        "--recalibrate", choices=["none", "isotonic", "logistic"], help="default: only if that is clearly cheaper"
+    )
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -121,6 +124,7 @@ def _parser() -> argparse.ArgumentParser:
     calibrate.add_argument("--report", type=Path, help="write an HTML report")
     rival = "another model's score; add :lower or :logit and the like to say how it is read"
     calibrate.add_argument("--compare", action="append", metavar="COLUMN", help=rival)
+    calibrate.add_argument("--pick-best", action="store_true", help="use the best compared score, keeping the promise")
     calibrate.add_argument("--more-labels", action="store_true", help="estimate what more rows would buy, with --delta")
 
     check = commands.add_parser("check", help="check a rule on a second labelled file")
@@ -149,7 +153,7 @@ def _parser() -> argparse.ArgumentParser:
         "--out", type=Path, required=True, help=".csv, .tsv, .jsonl (or .gz, .zst), .parquet, .xlsx or -"
     )
     for command in (calibrate, check, apply):
-        command.add_argument("--force", action="store_true", help="replace a file that is not an earlier output")
+        command.add_argument("--force", action="store_true", help="replace an existing file")
     languages = ["sql", "postgres", "mysql", "spark", "bigquery", "snowflake", "tsql", "numpy"]
     export.add_argument("--as", dest="language", choices=languages, default="sql")
     return parser
@@ -216,7 +220,7 @@ def _run(arguments: Sequence[str]) -> int:
             stream.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python would try again as it exits
-        if not isinstance(error, BrokenPipeError):
+        if not is_closed_pipe(error):
             _complain(f"Cannot write the output: {error.strerror}.")
             return 2
     return result.code

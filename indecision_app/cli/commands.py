@@ -7,14 +7,18 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import indecision_core as ic
-
-from ..exports import RuleFile, to_code
+from ..exports import RuleFile, figures, to_code
 from ..exports.flags import as_flags
-from ..exports.results import EARLIER, Calibration, check_request, checked, figures_of, lines_of, report_on, write
-from ..present.words import parse_number
-from ..study.asking import PRESET_COSTS
+from ..exports.report import report_on
+from ..exports.saving import Destinations
+from ..present.views.checks import check_views
+from ..present.views.signed_rule import printed_views
+from ..present.views.view import lines_of
+from ..present.words import Words, parse_number
+from ..study import calibration, checking
+from ..study.asking import PRESET_COSTS, objective_of, request_of
 from ..study.subject import Subject
+from ..study.verdicts import Verdict
 from ..tables import Ambiguous, Choices, InputError, Reading, Table, open_table, read_scores
 from ..tables.formats.inputs import file_or_bytes, size_of
 from ..tables.outputs import check_outputs, is_standard_output
@@ -129,36 +133,32 @@ def _stated(options: Namespace) -> dict[str, Any]:
 
 
 def calibrate(options: Namespace) -> Result:
-    stated = _stated(options)
-    check_request(stated, _flag, [options.file])
-    made = Calibration.of(_subject(options), stated, _flag)
+    stated, destinations = _stated(options), Destinations(options.out, options.report, [options.file], options.force)
+    objective_of(stated, _flag)
+    destinations.check()
+    subject = _subject(options)
+    made = calibration.calibrate(subject, request_of(stated, subject, _flag))
     assert made.subject.reading is not None
-    account, comparisons = _account(made.subject.reading), made.comparisons
-    try:
-        data = made.figures()
-    except ic.Unreachable as error:
-        data = {"error": error.reason, "cause": error.cause, "best": error.best, "rows_needed": error.rows_needed}
-        return Result(data | figures_of(comparisons), [*account, *lines_of(comparisons)], UNREACHABLE, error.reason)
-    made.write_outputs()
-    used_stdout = any(is_standard_output(path) for path in (options.out, options.report) if path)
-    return Result(data, [*account, *lines_of([made.answer, *made.sections])], used_stdout=used_stdout)
+    data = figures.of_calibration(made)
+    lines = [*_account(made.subject.reading), *lines_of(printed_views(made, Words.of(made.subject.layout)))]
+    if made.refusal:
+        return Result(data, lines, UNREACHABLE, made.refusal.reason)
+    destinations.write_calibration(made)
+    return Result(data, lines, used_stdout=destinations.use_standard_output)
 
 
 def check(options: Namespace) -> Result:
-    saved = RuleFile.load(options.rule)
-    reports = [(options.report, EARLIER["report"])] if options.report else []
-    check_outputs(reports, inputs=[options.file, options.rule], force=options.force)
-    reading, views = checked(saved, _table(_input(options), options), _choices(options), vars(options))
-    data = figures_of(views)
-    for path, _ in reports:
-        write("report", path, report_on(saved, views), force=options.force)
-    code = UNREACHABLE if data["verdict"] == "contradicted" else DONE
-    return Result(
-        data,
-        [f"{reading.table.name}: {reading.summary}", *lines_of(views)],
-        code,
-        used_stdout=any(is_standard_output(path) for path, _ in reports),
-    )
+    saved, request = RuleFile.load(options.rule), checking.CheckRequest.stated(vars(options))
+    destinations = Destinations(None, options.report, [options.file, options.rule], options.force)
+    request.require_fits(saved, _flag)
+    destinations.check()
+    reading, words = saved.read(_table(_input(options), options), _choices(options)), Words.of(saved.layout)
+    found = checking.check(saved, reading, request)
+    if options.report:
+        destinations.write(report=report_on(saved, words, None, [found]))
+    lines = [f"{reading.table.name}: {reading.summary}", *lines_of(check_views(found, words))]
+    code = UNREACHABLE if found.verdict is Verdict.CONTRADICTED else DONE
+    return Result(figures.of_check(found), lines, code, used_stdout=destinations.use_standard_output)
 
 
 def apply(options: Namespace) -> Result:

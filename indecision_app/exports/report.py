@@ -11,10 +11,17 @@ from pathlib import Path
 from ..present import sentences
 from ..present.figures.chart import Chart
 from ..present.grids import Grid
+from ..present.views import view_of
+from ..present.views.checks import check_views, leading_verdict, verdict_html
+from ..present.views.signed_rule import further_views, loaded_rule_view
 from ..present.views.view import Frame, View
 from ..present.words import Words
+from ..study.calibration import Calibration, Request
+from ..study.checking import Check
 from ..study.examples import EXAMPLES
-from ..study.subject import Subject
+from ..study.result import Result
+from ..study.subject import Subject, has_probabilities
+from ..study.verdicts import Verdict
 from ..tables import Choices, InputError
 from ..tables.formats.frames import FRAME
 from . import RuleFile, to_sql
@@ -25,29 +32,40 @@ LONGEST_SQL = 3000
 ROW_QUOTED = re.compile(r',? such as "[^"]*" on line [\d,]+|(,| The first is|, the first) on line .*')  # in a notice
 
 
-def to_html(subject: Subject | None, words: Words, saved: RuleFile, view: View, checks: Sequence[View] = ()) -> str:
-    """`checks` are further sections: a second file, groups, other models. A loaded rule has no subject."""
+def report_on(
+    saved: RuleFile, words: Words, made: Calibration | None, checks: Sequence[Check] = (), further: Sequence[View] = ()
+) -> str:
+    """A loaded rule has no calibration. `further` are sections to add to those of the calibration and the checks."""
+    subject = made.subject if made else None
     title = escape(subject.title if subject else saved.origin)
+    view = view_of(made, words) if made else loaded_rule_view(saved, words)
+    sections = [own for check in checks for own in check_views(check, words)]
+    sections += [*(further_views(made, words) if made else ()), *further]
     triangle = {"triangle"} if subject and subject.sample else set()  # its points are rows
     charts = [_still(chart) for chart in view.charts if chart.name not in triangle]
     marks = {name: [mark for mark in own if "edge" not in mark] for name, own in view.frame.marks.items()}
     signed = replace(view, frame=replace(view.frame, marks=marks), charts=charts, controls=())
+    verdict = leading_verdict(checks, words)
+    failed = verdict is not None and verdict[0] is Verdict.CONTRADICTED
+    stamp = "The rule that was checked" if failed else "The rule that is signed off"
     parts = [
         "<h1>The decision</h1>",
+        verdict_html(*verdict) if verdict else "",
         f"<p>On {title}. Written by Indecision on {date.today().isoformat()}.</p>",
-        '<section class="ind-signed"><p class="ind-stamp">The rule that is signed off</p>',
+        f'<section class="ind-signed{" ind-failed" if failed else ""}"><p class="ind-stamp">{stamp}</p>',
         f"{board_html(signed)}</section>",
         "<h2>What is promised</h2>",
-        *(f"<p>{escape(line)}</p>" for line in _promised(words, saved)),
+        *(f"<p>{escape(line)}</p>" for line in _promised(words, saved, made.required() if made else saved.recorded)),
         _playground(view),
-        *(["<h2>Further checks</h2>", *(board_html(_without_rows(check)) for check in checks)] if checks else []),
+        "<h2>Further checks</h2>" if sections else "",
+        *(board_html(_without_rows(section)) for section in sections),
         "<h2>How to reproduce it</h2>",
         _provenance(subject, saved).html(),
-        *([f"<pre>{escape(command(saved, checks))}</pre>"] if "name" in saved.data else []),
+        f"<pre>{escape(command(saved, made.request if made else None))}</pre>" if "name" in saved.data else "",
         _sql(saved),
         f"<details><summary>The rule file</summary><pre>{escape(saved.dumps())}</pre></details>",
     ]
-    plotly = bool(charts[view.leading :]) or any(check.charts for check in checks)
+    plotly = bool(charts[view.leading :]) or any(section.charts for section in sections)
     return page(f"Indecision: {title}", "".join(parts), plotly=plotly)
 
 
@@ -84,10 +102,12 @@ def _playground(view: View) -> str:
     )
 
 
-def _promised(words: Words, saved: RuleFile) -> list[str]:
+def _promised(words: Words, saved: RuleFile, result: Result) -> list[str]:
     asked = f"Asked for: {sentences.asked(words, saved.target)}."
-    if saved.promise:
-        return [asked, sentences.promise(saved.promise), sentences.ASSUMPTION]
+    if result.not_met:
+        asked += f" Not met: {sentences.limits_in_words(result.not_met)}."
+    if result.promise:
+        return [asked, *sentences.assurance(words, result), sentences.ASSUMPTION]
     if "mixture" in saved.data:
         return [
             asked,
@@ -98,9 +118,8 @@ def _promised(words: Words, saved: RuleFile) -> list[str]:
 
 
 def _provenance(subject: Subject | None, saved: RuleFile) -> Grid:
-    rows = [
-        [name, f"{value:,}" if isinstance(value, int) else str(value)] for name, value in saved.data.items() if value
-    ]
+    facts = {name: value for name, value in (saved.data | {"made": saved.made}).items() if name != "picked_from"}
+    rows = [[name, f"{value:,}" if isinstance(value, int) else str(value)] for name, value in facts.items() if value]
     if subject and subject.reading:
         rows += [
             ["reading", subject.reading.summary],
@@ -123,19 +142,26 @@ def _sql(saved: RuleFile) -> str:
     )
 
 
-def command(saved: RuleFile, checks: Sequence[View] = ()) -> str:
-    """The command line that makes this rule again, with the further checks on its own file."""
+def command(saved: RuleFile, request: Request | None = None) -> str:
+    """The command line that makes this rule again, with what else was asked for on its own file."""
     target, name = saved.target, str(saved.data["name"])
-    opening = {key: saved.data.get(key) for key in ("sheet", "encoding")}
-    keywords = opening | vars(Choices.of(saved.layout)) | {"group": None} | target.arguments
-    keywords |= {"band": None} if saved.layout.accepts else {}  # it follows from the columns
-    keywords |= {"no_guarantee": "confidence" in target.arguments and target.confidence is None}
+    arguments = {key: value for key, value in target.arguments.items() if key != "best_of"}
+    if target.objective == "cost" and has_probabilities(saved.layout):
+        arguments["recalibrate"] = target.recalibrate or "none"
+    if saved.layout.accepts:  # the band follows from the columns
+        arguments["band"] = None
+    keywords = {key: saved.data.get(key) for key in ("sheet", "encoding")} | vars(Choices.of(saved.layout))
+    keywords |= {"group": None} | arguments | {"no_guarantee": "confidence" in arguments and not target.confidence}
+    if request:
+        rivals = tuple(entry for rival in request.compare for entry in rival.entries)
+        keywords |= {"compare": rivals or None, "by": request.by, "more_labels": request.more_labels}
+    if picked_from := saved.data.get("picked_from"):
+        keywords |= {key: tuple(own) if isinstance(own, list) else own for key, own in picked_from.items()}
+        keywords["pick_best"] = True
     if name == FRAME:
-        keywords |= {key: value for check in checks for key, value in check.flags.items()}
         given = [f"{key}={value!r}" for key, value in keywords.items() if value is not None and value is not False]
         return f"indecision.calibrate(frame, {', '.join(given)})"
-    numbers = {key: _flag_value(keywords[key]) for key in target.arguments}
-    words = as_flags(keywords | numbers) + [flag for check in checks for flag in as_flags(check.flags)]
+    words = as_flags(keywords | {key: _flag_value(value) for key, value in arguments.items()})
     return shlex.join(["indecision", "calibrate", f"./{name}" if name.startswith("-") and name[1:] else name, *words])
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass, fields
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,8 @@ class RuleFile(SignedRule):
         What was asked, and what is promised, if anything.
     observed, data : dict
         What the rule did on its source, and what that was.
+    made : str or None
+        When it was made, in ISO 8601. Files of versions 1 and 2 do not say.
 
     Examples
     --------
@@ -52,6 +55,7 @@ class RuleFile(SignedRule):
             "observed": self.observed,
             "data": self.data,
         }
+        content |= {"made": self.made} if self.made else {}
         return json.dumps(content | {"checksum": _checksum(content)}, indent=2, allow_nan=False) + "\n"
 
     @classmethod
@@ -74,7 +78,8 @@ class RuleFile(SignedRule):
             promise = content["promise"] and ic.Promise.from_dict(content["promise"])
             target = Target.from_dict(content["target"])
             observed = {name: None if rate is None else float(rate) for name, rate in dict(content["observed"]).items()}
-            return cls(rule, layout, target, promise, observed, dict(content["data"]), int(content["version"]))
+            made = datetime.fromisoformat(content["made"]).isoformat() if "made" in content else None
+            return cls(rule, layout, target, promise, observed, dict(content["data"]), int(content["version"]), made)
         except KeyError as error:
             raise InputError(f"The rule file is damaged: {error} is missing.") from None
         except (TypeError, ValueError, OverflowError, RecursionError) as error:
@@ -105,7 +110,7 @@ class RuleFile(SignedRule):
     ) -> Totals:
         """Write the file's rows with a decision for each, and return how many got each decision.
 
-        `choices` says how this file differs from the rule's own. `force` replaces an `out` that is no earlier output.
+        `choices` says how this file differs from the rule's own. `force` replaces an existing `out`.
         """
         layout = self.layout.given(self._told(choices or Choices(), size_of(file), lambda: sha256_of(file)))
         return write_decisions(file, name, layout, self._decider(), out, sheet=sheet, encoding=encoding, force=force)

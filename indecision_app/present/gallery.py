@@ -6,16 +6,15 @@ from functools import cache
 from html import escape
 
 from ..study.presets import OBJECTIVES, PRESETS
-from .audience import words_for
 from .figures.thumbnail import thumbnail
-from .views import view_of
+from .views import scenario_view
 from .views.view import View
 
 
 def preset_view(name: str) -> View:
     scenario = replace(PRESETS[name].scenario, objective=OBJECTIVES[PRESETS[name].page])
     subject = scenario.bundled_subject()
-    return view_of(subject, scenario.target(subject), words_for(scenario, subject))
+    return scenario_view(scenario, subject)
 
 
 @cache

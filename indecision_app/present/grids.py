@@ -1,19 +1,21 @@
 """Small tables of text, and how they are written for a browser or a terminal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 import numpy as np
 
 import indecision_core as ic
-from indecision_core.rates import ratio
 
-from ..study.verdicts import Finding, usual_rates
+from ..study.calibration import Calibration
+from ..study.verdicts import Claim, Finding
 from .rule_words import parts_in_words
-from .words import Words, capital, money, number, percent
+from .sentences import rate_names
+from .words import Words, capital, money, number, percent, plain
 
 MOST_MATRIX_CLASSES = 12
+EACH_LIMIT, WIDENED = "Each limit, where it is to hold", "The intervals are widened to hold all together at 95%."
 OTHER_TRUTHS = ("None of the classes", "Not labelled")
 
 
@@ -47,55 +49,90 @@ class Grid:
 
 def with_interval(rate: Finding) -> str:
     low, high = rate.interval
-    return "undefined" if rate.value is None else f"{percent(rate.value)} ({percent(low)[:-1]}–{percent(high)})"
+    if rate.value is None:
+        return "undefined" if rate.known else "not known"
+    return f"{percent(rate.value)} ({percent(low)[:-1]}–{percent(high)})"
 
 
-def confusion(words: Words, outcome: ic.Outcome, *, counted: bool) -> Grid:
-    """Truth against decision, with each class's rates. Data shows its own counts, a mixture counts per volume."""
-    digits = 0 if counted else 1  # whole numbers that were rounded would not add up
+def confusions(words: Words, outcome: ic.Outcome, *, counted: bool) -> list[Grid]:
+    """Data shows its own counts, then any that are weighted to the population. A mixture shows counts per volume."""
+    if not counted:
+        return [_confusion(words, outcome, f"What happens to {words.of_volume}", words.volume)]
+    cases = f"the {outcome.plain.sum():,.0f} {words.cases} in the data"
+    if outcome.unweighted is None:
+        return [_confusion(words, outcome, f"What happens to {cases}")]
+    weighted = _confusion(words, replace(outcome, unscored=0), "The same, weighted to the population")
+    return [_confusion(words, outcome.as_counted, f"What happens to {cases}"), weighted]
 
-    def show(cases: float) -> str:
-        return f"{cases * (1 if counted else words.volume):,.{digits}f}"
 
-    title = f"What happens to {f'the {outcome.total:,.0f} {words.cases} in the data' if counted else words.of_volume}"
-    title += ", weighted" * (outcome.unweighted is not None)
+def _confusion(words: Words, outcome: ic.Outcome, title: str, volume: int | None = None) -> Grid:
+    """Truth against decision, with each class's rates."""
+
+    def show(cases: float) -> str:  # a mixture's shares, rounded to whole numbers, would not add up
+        return f"{cases * volume:,.1f}" if volume else f"{cases:,.0f}"
+
     undecided, counts, size = capital(words.undecided), outcome.counts, len(words.classes)
-    note = f"Of those {words.undecided}, {outcome.unscored:,.0f} had no usable score." * bool(outcome.unscored)
+    note = f"Of those {words.undecided}, {outcome.unscored:,.0f} had no usable score." if outcome.unscored else ""
     if not outcome.labelled:
         rows = [[name, show(n)] for name, n in zip([*words.classes, undecided], counts.sum(axis=0), strict=True)]
         return Grid(title, ["Decision", "Count"], [["Accepted", rows[1][1]], rows[2]] if words.accepts else rows, note)
-    decided, wrong = counts[:, :-1].sum(axis=1), np.r_[outcome.class_errors, counts[size, :-1].sum(), 0]
     if words.accepts:
         header, cells = ["Accepted"], counts[:, 1:]
     elif size <= MOST_MATRIX_CLASSES:
         header, cells = [f"Decided {name}" if size < 5 else f"→ {name}" for name in words.classes], counts
     else:
-        header, cells = ["Decided", "Of those, wrong"], np.c_[decided, wrong, counts[:, -1]]
-    risks = [*(percent(ratio(*pair)) for pair in zip(wrong[:-1], decided[:-1], strict=True)), "unknown"]
+        wrong = np.r_[outcome.class_errors, counts[size, :-1].sum(), 0]
+        header, cells = ["Decided", "Of those, wrong"], np.c_[counts[:, :-1].sum(axis=1), wrong, counts[:, -1]]
     rows = [
-        [name, *map(show, cells[k]), percent(ratio(decided[k], counts[k].sum())), risks[k]]
-        for k, name in enumerate([*words.classes, *OTHER_TRUTHS])
+        [name, *map(show, cells[k]), percent(decided), percent(risk) if k <= size else "not known"]
+        for k, (name, (decided, risk)) in enumerate(zip([*words.classes, *OTHER_TRUTHS], outcome.by_truth, strict=True))
         if k < size or counts[k].any()
     ]
-    rows.append(["All", *map(show, cells.sum(axis=0)), percent(1 - outcome.gamma), percent(outcome.risk)])
-    note += " Only the last row is weighted back for uneven labels." * outcome.weighted
+    risk = percent(outcome.risk) if outcome.knows(ic.RISK) else "not known"
+    rows.append(["All", *map(show, cells.sum(axis=0)), percent(1 - outcome.gamma), risk])
     return Grid(
-        title,
-        ["Truth", *header, undecided, f"Share {words.decided}", f"Wrong among {words.decided}"],
-        rows,
-        note.strip(),
+        title, ["Truth", *header, undecided, f"Share {words.decided}", f"Wrong among {words.decided}"], rows, note
     )
 
 
-def of_result(words: Words, point: ic.OperatingPoint, *, counted: bool) -> list[Grid]:
+def of_result(words: Words, made: Calibration) -> list[Grid]:
     """The tables that every result has."""
-    tables = [*of_rule(words, point.rule, exact=counted), confusion(words, point.outcome, counted=counted)]
-    assert words.layout is not None
-    return (
-        [*tables, four_rates(words, point.outcome, counted=counted)]
-        if usual_rates(words.layout, point.outcome)
-        else tables
-    )
+    counted, point = made.subject.sample is not None, made.point
+    tables = [*of_rule(words, point.rule, exact=counted), *of_cells(words, made)]
+    tables += confusions(words, point.outcome, counted=counted)
+    return [*tables, four_rates(words, made.usual_rates, counted=counted)] if made.usual_rates else tables
+
+
+def of_cells(words: Words, made: Calibration) -> list[Grid]:
+    """Each group's own counts, and each limit where it is to hold."""
+    counted, tables = made.subject.sample is not None, []
+    if made.counts.groups:
+        rows = [
+            [plain(name), f"{own.plain.sum():,.0f}", f"{own.decisions[-1]:,.0f}", percent(own.rate(ic.GAMMA))]
+            for name, own in zip(made.subject.layout.groups, made.counts.groups, strict=True)
+        ]
+        weighted = ", weighted" if made.point.outcome.unweighted is not None else ""
+        header = ["Group", capital(words.cases), capital(words.undecided), f"Share {words.undecided}{weighted}"]
+        tables.append(Grid("What happens in each group", header, rows, leads=True))
+    limited = {claim: found for claim, found in made.within.items() if claim.limit}
+    if limited:
+        rows = [
+            [
+                claim_name(words, claim, made.target.rates),
+                f"{found.events:,.0f} of {found.trials:,.0f}" if counted else "",
+                with_interval(found) if counted else percent(found.value),
+                "met" if claim.met else "not met: none is decided",
+            ]
+            for claim, found in limited.items()
+        ]
+        note = WIDENED if counted else ""
+        tables.append(Grid(EACH_LIMIT, ["Rate", "Count", "Here", "The limit is"], rows, note, leads=True))
+    return tables
+
+
+def claim_name(words: Words, claim: Claim, rates: str) -> str:
+    title = rate_names(words, rates)[claim.rate.name]
+    return f"{title}, for {': '.join(map(plain, claim.cell))}" if claim.cell else title
 
 
 def of_rule(words: Words, rule: ic.Rule, *, exact: bool = True) -> list[Grid]:
@@ -107,7 +144,7 @@ def of_rule(words: Words, rule: ic.Rule, *, exact: bool = True) -> list[Grid]:
     ]
 
 
-def four_rates(words: Words, outcome: ic.Outcome, *, counted: bool) -> Grid:
+def four_rates(words: Words, found: dict[str, Finding], *, counted: bool) -> Grid:
     no, yes = words.name(0), words.name(1)
     meanings = (
         f"of all {yes}, those caught or {words.undecided}",
@@ -118,7 +155,7 @@ def four_rates(words: Words, outcome: ic.Outcome, *, counted: bool) -> Grid:
     rows = [
         [
             capital(rate.title),
-            with_interval(Finding.of(outcome, rate)) if counted else percent(outcome.rate(rate)),
+            with_interval(found[rate.name]) if counted else percent(found[rate.name].value),
             meaning,
         ]
         for rate, meaning in zip(ic.USUAL_RATES, meanings, strict=True)
@@ -155,5 +192,5 @@ def arithmetic(words: Words, bill: ic.Bill, reviewer_accuracy: float) -> Grid:
         if cost
     ]
     rows.append(["Total", "", "", money(bill.per_case * words.volume)])
-    note = "Labelled cases stand for all those that got the same decision." * bool(bill.outcome.audit)
+    note = "Labelled cases stand for all those that got the same decision." if bill.outcome.audit else ""
     return Grid(f"The cost of {words.of_volume}", ["What happens", "How many", "× average cost", "= cost"], rows, note)

@@ -1,17 +1,18 @@
 """Results in plain words: the same on a page, in a report and in the terminal. All of it is plain text."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 import indecision_core as ic
 from indecision_core.solvers.refusals import in_words
 
+from ..study.result import Result
 from ..study.target import Target
 from .rule_words import rule_in_words
-from .words import NOISE, Words, capital, exact_percent, money, number, percent, plain, stressed
+from .words import Words, capital, exact_percent, money, number, percent, plain, stressed
 
+COUNTS_REVIEWS = {"sensitivity": " (caught or reviewed)", "specificity": " (cleared or reviewed)"}
 RARELY = 0.05  # a class decided rightly less often than this is "almost never" decided
 
 
@@ -25,27 +26,34 @@ def split(words: Words, gamma: float, risk: float | None) -> str:
     return f"{start}, {stressed(f'{words.count(risk * (1 - gamma))} of them wrongly ({percent(risk)})')}."
 
 
-def benefit(words: Words, target: Target, point: ic.Answer, everything: ic.Answer) -> str:
+def benefit(words: Words, result: Result, everything: Result) -> str:
     """Against `everything`, the rule that decides every case that has a score."""
-    before, after = target.mistakes(everything), target.mistakes(point)
+    target, before, after = result.target, everything.system_errors, result.system_errors
     whom = "all that have a score" if everything.gamma else "all of them"
     start = f"{capital(words.deciding)} {whom} makes {words.counted(before, 'mistake')} ({percent(everything.risk)})"
-    if point.gamma <= everything.gamma:
+    if result.gamma <= everything.gamma:
         return f"{start}, and that is what this rule does."
-    sent = f"{words.difference(point.gamma, everything.gamma)}{' more' * bool(everything.gamma)} {words.undecided}"
+    more = " more" if everything.gamma else ""
+    sent = f"{words.difference(result.gamma, everything.gamma)}{more} {words.undecided}"
     change = f"{words.difference(max(before, after), min(before, after))} {'fewer' if after <= before else 'more'}"
     if target.reviewer_accuracy == 1:
         return f"{start}. This rule makes {change}, for {sent}; reviewers are assumed right."
     return f"{start}. With {sent} and {_erring(target)}, the whole system makes {words.count(after)}: {change}."
 
 
-def reviewers(words: Words, target: Target, found: ic.Answer) -> str | None:
-    if not found.gamma or found.risk is None:
+def reviewers(words: Words, result: Result) -> str | None:
+    """What comes out in the end, once reviewers have decided the rest."""
+    if not result.gamma or result.risk is None:
         return None
-    if target.reviewer_accuracy == 1:
+    if result.target.reviewer_accuracy == 1:
         return "Reviewers are assumed right."
-    mistakes = words.counted(target.mistakes(found), "mistake")
-    return f"With {_erring(target)}, the whole system makes {mistakes} in {words.of_volume}."
+    mistakes = words.counted(result.system_errors, "mistake")
+    sentence = f"With {_erring(result.target)}, the whole system makes {mistakes} in {words.of_volume}."
+    caught, cleared = result.system_sensitivity, result.system_specificity
+    if words.accepts or caught is None or cleared is None:
+        return sentence
+    ends = f"catches {percent(caught)} of {words.name(1)} and clears {percent(cleared)} of {words.name(0)}"
+    return f"{sentence} In the end it {ends}."
 
 
 def _erring(target: Target) -> str:
@@ -56,28 +64,40 @@ def listing(parts: Sequence[str]) -> str:
     return f"{', '.join(parts[:-1])} and {parts[-1]}" if parts[1:] else parts[0]
 
 
-def limited_rates(words: Words, gamma: float, limits: Sequence[ic.Limit], outcome: ic.Outcome) -> str:
+def rate_title(rate: ic.Rate) -> str:
+    """A rate's name, with what it counts where that differs from its usual meaning."""
+    return rate.title + COUNTS_REVIEWS.get(rate.name, "")
+
+
+def limits_in_words(limits: Sequence[ic.Limit]) -> str:
+    return " and ".join(in_words([limit]) + COUNTS_REVIEWS.get(limit.name, "") for limit in limits)
+
+
+def limited_rates(words: Words, result: Result) -> str:
     """The headline for any mix of limits on two sides."""
-    values = [(limit.rate.title, outcome.rate(limit.stated)) for limit in limits]
+    values = [(rate_title(limit.stated), result.rate(limit.stated)) for limit in result.met]
     rates = [stressed(f"{title} {percent(value)}") for title, value in values if value is not None]
-    reviewed = stressed(f"{words.count(gamma)} are {words.undecided}")
+    reviewed = stressed(f"{words.count(result.gamma)} are {words.undecided}")
     return f"Of {words.of_volume}, {reviewed}{f', with {listing(rates)}' if rates else ''}."
 
 
-def closed_sides(words: Words, target: Target, outcome: ic.Outcome) -> list[str]:
+def closed_sides(words: Words, result: Result) -> list[str]:
     """Why a class of two is never decided."""
-    lines = []
-    for side in (k for k in (1, 0) if outcome.decisions[k] <= NOISE):
-        own = [limit for limit in target.limits if limit.rate.side == side] or [
-            x for x in target.limits if x.rate.side is None
-        ]
-        why = (
-            f"no threshold {'can promise' if target.confidence else 'gives'} {in_words(own)} for it"
-            if own
-            else "no limit is set for it"
-        )
-        lines.append(f"{words.name(side)} is never decided, since {why}: those {words.cases} are {words.undecided}.")
-    return lines if outcome.undecided > NOISE else []
+    target, lines = result.target, []
+    how = "can promise" if target.confidence else "gives"
+    for side in (k for k in (1, 0) if not result.rule.may_decide(k)):
+        own = [limit for limit in target.limits if limit.rate.side in (side, None)]
+        if own:
+            lines.append(
+                f"A limit is not met. {words.name(side)} is never decided, since no threshold {how} {in_words(own)} "
+                "for it."
+            )
+        elif target.objective == "limits":
+            lines.append(
+                f"{words.name(side)} is never decided, since no limit is set for it: those {words.cases} are "
+                f"{words.undecided}."
+            )
+    return lines
 
 
 def two_errors(words: Words, gamma: float, type1: float | None, type2: float | None) -> str:
@@ -110,14 +130,30 @@ def spending(words: Words, gamma: float, cost: float) -> str:
 
 
 def savings(words: Words, cost: float, never: float, always: float | None) -> str:
+    """The difference is in the terms of the headline, which speaks of a gain if the cost is negative."""
+
     def against(other: float, what: str) -> str:
-        gap = round((other - cost) * words.volume, 4)
-        compared = f"{number(abs(gap))} {'less' if gap > 0 else 'more'} than" if gap else "the same as"
-        return f"{compared} {what} ({money(other * words.volume)})"
+        saved = round((other - cost) * words.volume, 4)
+        better, worse = ("less", "more") if cost >= 0 else ("more", "less")
+        compared = f"{number(abs(saved))} {better if saved > 0 else worse} than" if saved else "the same as"
+        amount = money(abs(other) * words.volume)
+        if (other >= 0) != (cost >= 0):
+            amount = f"a {'cost' if other >= 0 else 'gain'} of {amount}"
+        return f"{compared} {what} ({amount})"
 
     if always is None:
         return "Review is not an option: every case that has a score is decided."
     return f"That is {against(never, 'with no review')}, and {against(always, 'reviewing all')}."
+
+
+def recalibration(words: Words, trial: ic.RecalibrationTrial | None) -> str | None:
+    if trial is None or not trial.clearly_cheaper:
+        return None
+    saved = money((trial.as_they_are - trial.recalibrated) * words.volume)
+    return (
+        f"The scores are recalibrated ({trial.method}), because that is clearly cheaper: on held-out rows it saves "
+        f"about {saved} on {words.of_volume}."
+    )
 
 
 def by_amount(words: Words, own: float, best: ic.BestThreshold) -> str:
@@ -161,6 +197,7 @@ def promise(made: ic.Promise) -> str:
         "prevalence": lambda share: f"a population with {exact_percent(share)} positives",
         "max_weight": lambda most: f"the weighted population, if no weight in it is above {most:.6g}",
         "units": lambda _: "one row of a new unit",
+        "best_of": lambda count: f"whichever of the {count} compared scores is chosen",
     }
     holds = [words(given[name]) for name, words in scope.items() if name in given]
     return f"Promised at {exact_percent(made.confidence)} confidence: {claims}." + (
@@ -174,7 +211,7 @@ def _within(each_class: bool | None, group: str | None) -> str:
 
 
 def limit_in_words(limit: ic.Limit) -> str:
-    return f"{limit.rate.title} is at {'least' if limit.at_least else 'most'} {exact_percent(limit.value)}"
+    return f"{rate_title(limit.stated)} is at {'least' if limit.at_least else 'most'} {exact_percent(limit.value)}"
 
 
 NO_PROMISE = "No promise: this is the best case on this file, and new data will exceed the target about half the time."
@@ -197,7 +234,7 @@ def asked(words: Words, target: Target) -> str:
         amount = [f"a miss costs the row's {target.amount}"] if target.amount else []
         return "; ".join(
             [
-                "The least expected cost",
+                "The least expected cost" if target.recalibrate else "The least expected cost, if the scores are true",
                 *amount,
                 *extras,
                 *[f"{target.recalibrate} recalibration"] * bool(target.recalibrate),
@@ -210,22 +247,37 @@ def asked(words: Words, target: Target) -> str:
 
 
 def set_aside(words: Words, target: Target) -> str | None:
-    """What was set under Options, and so is out of sight."""
-    unseen = (
-        target.max_gamma is not None
-        or target.recalibrate
-        or target.prevalence
-        or target.each_class
-        or target.each_group
-    )
-    unseen = unseen or (target.objective == "cost" and target.reviewer_accuracy < 1)
-    return f"{asked(words, target)}." if unseen and not target.confidence else None
+    """What was set under Options, and so is out of sight. A promise names it already."""
+    unseen = (target.cap, target.recalibrate, target.prevalence, target.each_class, target.each_group)
+    return f"{asked(words, target)}." if any(unseen) and not target.confidence else None
+
+
+def assurance(words: Words, result: Result) -> list[str]:
+    """For data: what is promised, with the end-to-end figures beside it."""
+    lines = [promise(result.promise)] if result.promise else []
+    if result.target.limits and not result.target.confidence:
+        lines = [NO_PROMISE]
+    return [*lines, *filter(None, [reviewers(words, result), set_aside(words, result.target)])]
+
+
+def on_all_rows(result: Result) -> str:
+    """The plain figures of the file, then those for the population if they differ."""
+    outcome, weighted = result.outcome, f"gamma {percent(result.gamma)}, risk {rate_or_unknown(result.risk)}"
+    if outcome is None or outcome.unweighted is None:
+        return f"On all rows: {weighted}."
+    plain = outcome.as_counted
+    counted = f"gamma {percent(plain.gamma)}, risk {rate_or_unknown(plain.risk)}"
+    return f"On all rows, as counted: {counted}. Weighted to the population: {weighted}."
+
+
+def rate_or_unknown(rate: float | None) -> str:
+    return "not known" if rate is None else percent(rate)
 
 
 def rate_names(words: Words, rates: str) -> dict[str, str]:
     where = ["all decisions"] * 2 if rates == "paper" else [words.name(0), words.name(1)]
     errors = {"type1": f"False alarms, of {where[0]}", "type2": f"Misses, of {where[1]}"}
-    usual = {rate.name: capital(rate.title) for rate in ic.USUAL_RATES}
+    usual = {rate.name: capital(rate_title(rate)) for rate in ic.USUAL_RATES}
     return {"gamma": capital(words.undecided), "risk": f"Wrong among {words.decided}", **errors, **usual}
 
 
@@ -248,12 +300,6 @@ def decided(words: Words, outcome: ic.Outcome) -> str:
     parts = parts if len(parts) <= 10 else [f"{sum(classes):,.0f} given a class"]
     lacking = f", of which {outcome.unscored:,.0f} had no usable score" * bool(outcome.unscored)
     return f"{', '.join(parts)}, and {undecided:,.0f} {words.undecided}{lacking}."
-
-
-UNEVEN_CHARTS = (
-    "Which cases have a label depends on their score. The sentence weights them back; the charts show the labelled "
-    "cases as they are, and so are no fair picture."
-)
 
 
 def weighting(outcome: ic.Outcome) -> str | None:
@@ -283,26 +329,52 @@ def neglected_classes(words: Words, outcome: ic.Outcome) -> str | None:
     )
 
 
-def cautions(words: Words, target: Target, point: ic.OperatingPoint) -> list[str]:
+def cautions(words: Words, result: Result) -> list[str]:
     """What a reader of the headline alone would miss."""
+    target, point = result.target, result.point
+    assert point is not None
     if isinstance(point, ic.CostPoint) and point.always is not None:
         return [always_wins(words, point.always)]
-    lines: list[str | None] = [status(words, target, point)] if isinstance(point, ic.TwoErrorPoint) else []
-    if len(words.classes) == 2 and not words.accepts and (target.objective == "limits" or target.each_class):
-        lines += closed_sides(words, target, point.outcome)
-    lines += [empty_cells(words, target, point.rule)] if isinstance(point.rule, ic.SplitRule) else []
-    return [line for line in (lines if any(lines) else [neglected_classes(words, point.outcome)]) if line]
+    lines: list[str | None] = []
+    if isinstance(point, ic.TwoErrorPoint) and not result.not_met:
+        lines.append(status(words, target, point))
+    if len(words.classes) == 2 and not words.accepts and (target.by_sides or target.each_class):
+        lines += closed_sides(words, result)
+    if isinstance(point.rule, ic.SplitRule):
+        lines += [empty_cells(words, target, point.rule), *closed_in_groups(words, result, point.rule)]
+    if not any(lines):
+        lines = [neglected_classes(words, point.outcome)]
+    return [line for line in (*lines, weighting(point.outcome)) if line]
+
+
+def closed_in_groups(words: Words, result: Result, rule: ic.SplitRule) -> list[str]:
+    """The limits that are met in some groups, but not in all that have a rule."""
+    lines = []
+    for limit in result.met if rule.by == "group" else ():
+        parts = zip(rule.groups, rule.rules, strict=True)
+        if names := [name for name, own in parts if own and not own.may_decide(limit.rate.side)]:
+            never = words.name(limit.rate.side or 0)
+            lines.append(f"{capital(in_words([limit]))} is not met for {_some(names)}, where {never} is never decided.")
+    return lines
+
+
+def _some(names: Sequence[str]) -> str:
+    shown = [f"“{plain(name)}”" for name in names]
+    return listing(shown if len(shown) <= 6 else [*shown[:5], f"{len(shown) - 5} more"])
+
+
+def ungrouped(words: Words, share: float) -> str | None:
+    if not share:
+        return None
+    return f"{words.count(share)} of {words.of_volume} have a blank group, and so are {words.undecided}."
 
 
 def empty_cells(words: Words, target: Target, rule: ic.SplitRule) -> str | None:
-    names = [
-        f"“{plain(name)}”" for name, own in zip(rule.groups or words.classes, rule.rules, strict=True) if own is None
-    ]
+    names = [name for name, own in zip(rule.groups or words.classes, rule.rules, strict=True) if own is None]
     if not names:
         return None
-    names = names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"]
     how = "can be promised" if target.confidence else "meets the limits"
-    return f"No threshold {how} for {listing(names)}, so all of those {words.cases} are {words.undecided}."
+    return f"No threshold {how} for {_some(names)}, so all of those {words.cases} are {words.undecided}."
 
 
 def implied_price(rule: ic.Rule) -> str | None:
@@ -317,11 +389,12 @@ def implied_price(rule: ic.Rule) -> str | None:
     return f"{start} {percent(rule.lower)} of a miss, and {percent(1 - rule.upper)} of a false alarm."
 
 
-def headline(words: Words, target: Target, point: Any) -> str:
-    if isinstance(point, ic.CostPoint):
-        return spending(words, point.gamma, point.bill.per_case)
-    if target.objective == "limits":
-        return limited_rates(words, point.gamma, target.limits, point.outcome)
-    if isinstance(point, ic.TwoErrorPoint):
-        return two_errors(words, point.gamma, point.type1, point.type2)
-    return split(words, point.gamma, point.risk)
+def headline(words: Words, result: Result) -> str:
+    target = result.target
+    if result.cost is not None:
+        return spending(words, result.gamma, result.cost)
+    if result.outcome and (target.objective == "limits" or result.not_met):
+        return limited_rates(words, result)
+    if result.outcome and target.by_sides:
+        return two_errors(words, result.gamma, *result.outcome.error_types(target.rates))
+    return split(words, result.gamma, result.risk)

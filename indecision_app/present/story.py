@@ -12,11 +12,13 @@ from scipy import special
 import indecision_core as ic
 
 from ..study.families import FIGURE_1
+from ..study.result import Result
 from ..study.scenario import Scenario
 from ..study.subject import mixture_subject
+from ..study.target import Target
 from .audience import words_for
 from .figures.chart import ACCENT, MISTAKE, SECOND, Chart, axis, line_mark, point_mark, rate_axis
-from .views import view_of
+from .views import scenario_view
 from .views.start import start_view
 from .views.view import Control, Frame, Track, View, at_a_glance, rule_on_picture, to_json
 from .words import percent, stressed
@@ -167,7 +169,7 @@ def _plain(view: View, standing: str | None = None) -> View:
 
 def _page(scenario: Scenario, standing: str | None = None) -> View:
     subject = mixture_subject(scenario.mixture)
-    return _plain(view_of(subject, scenario.target(subject), words_for(scenario, subject)), standing)
+    return _plain(scenario_view(scenario, subject), standing)
 
 
 def _sliding(
@@ -185,7 +187,7 @@ def _one_line() -> View:
     def frame(cut: float) -> Frame:
         rule = ic.BandRule.single(float(special.expit(2 * cut - 2)), 1)
         risk = subject.source.tally(rule).risk or 0
-        glance = at_a_glance(subject, words, rule, (0, risk))
+        glance = at_a_glance(subject, words, Result(Target("abstention", gamma=0), rule, 0, risk))
         glance["counts"]["items"].pop()
         marks = [mark for mark in rule_on_picture(subject, words, rule, subject.quick)[1] if mark.get("way") != "end"]
         headline = f"With the line at {cut:g}, the model makes {stressed(words.counted(risk, 'mistake'))}."

@@ -73,8 +73,16 @@ class Words:
 
     def difference(self, larger: float, smaller: float) -> str:
         """Of the two counts as they are shown, so that a reader's subtraction agrees."""
-        shown = [round(share * self.volume, 1 if share * self.volume < 9.95 else 0) for share in (larger, smaller)]
-        return self.count(max(shown[0] - shown[1], 0) / self.volume)
+        return self.count(max(self.rounded(larger) - self.rounded(smaller), 0) / self.volume)
+
+    def rounded(self, share: float) -> float:
+        """The number that `count` shows."""
+        return round(share * self.volume, 1 if share * self.volume < 9.95 else 0)
+
+    @property
+    def score_columns(self) -> str:
+        columns = self.layout.score if self.layout else ("the score",)
+        return plain(columns[-1] if len(columns) <= 2 else f"{columns[0]} … {columns[-1]}")
 
     def name(self, k: int) -> str:
         return f"“{self.classes[k]}”"

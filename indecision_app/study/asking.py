@@ -1,4 +1,4 @@
-"""A target from the keywords that state it. A flag and a keyword of the same name go through the same checks."""
+"""A request from the keywords that state it. A flag and a keyword of the same name go through the same checks."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,8 +8,10 @@ import numpy as np
 from indecision_core.solvers.costs import checked_costs
 
 from ..tables import InputError
-from .subject import Subject
-from .target import FIELDS, OPTIONAL, USUAL, Target, as_matrix, preset_costs
+from .calibration import Request
+from .rivals import Rival
+from .subject import Subject, has_probabilities
+from .target import AUTO, FIELDS, OPTIONAL, USUAL, Target, as_matrix, preset_costs
 
 LEADING = {
     "costs": "cost",
@@ -20,10 +22,11 @@ LEADING = {
     "gamma": "abstention",
 }
 KEYWORDS = (
-    *sorted({name for names in (*FIELDS.values(), *OPTIONAL.values()) for name in names}),
+    *sorted({name for names in (*FIELDS.values(), *OPTIONAL.values()) for name in names} - {"best_of"}),
     "shares",
     "no_guarantee",
 )
+RECALIBRATIONS = ("none", "isotonic", "logistic")
 PRESET_COSTS = ("accuracy", "balanced")
 Spell = Callable[[str], str]  # how the user writes a keyword
 
@@ -52,10 +55,23 @@ def objective_of(stated: Mapping[str, Any], spell: Spell) -> str:
         raise InputError(f"{spell('rates')} paper carries no guarantee on data; add {spell('no_guarantee')}.")
     if objective == "cost" and "max_gamma" in given and "abstain_cost" not in given:
         raise InputError(f"{spell('max_gamma')} caps review, which needs a price: add {spell('abstain_cost')}.")
+    promised = "confidence" in FIELDS[objective] and "no_guarantee" not in given
+    if "max_weight" in given and not promised:
+        raise InputError(f"{spell('max_weight')} is a condition of a promise, and this target makes none.")
+    if stated.get("more_labels") and (objective != "error" or not promised):
+        raise InputError(f"{spell('more_labels')} is about the promise of {spell('delta')}, and needs that.")
+    if stated.get("pick_best") and not stated.get("compare"):
+        raise InputError(f"{spell('pick_best')} chooses among scores: name the others with {spell('compare')}.")
     return objective
 
 
-def target_of(stated: Mapping[str, Any], subject: Subject, spell: Spell) -> Target:
+def request_of(stated: Mapping[str, Any], subject: Subject, spell: Spell) -> Request:
+    target, rivals = _target_of(stated, subject, spell), stated.get("compare")
+    compare = tuple(Rival.all_of(rivals, subject)) if rivals else ()
+    return Request(target, compare, bool(stated.get("pick_best")), stated.get("by"), bool(stated.get("more_labels")))
+
+
+def _target_of(stated: Mapping[str, Any], subject: Subject, spell: Spell) -> Target:
     objective, given, layout = objective_of(stated, spell), _given(stated), subject.layout
     shares, promised = tuple(given.pop("shares", ())), not given.pop("no_guarantee", False)
     if "confidence" in FIELDS[objective] and promised and subject.sample:
@@ -67,6 +83,8 @@ def target_of(stated: Mapping[str, Any], subject: Subject, spell: Spell) -> Targ
         )
     if layout.accepts:
         given["band"] = "accept"
+    if "reviewer_accuracy" in given and not subject.labelled:
+        raise InputError(f"{spell('reviewer_accuracy')} adds to the model's mistakes, which need labels to be counted.")
     if objective == "cost":
         costs, size = given["costs"], subject.n_classes
         subject = subject.within(None, given.get("prevalence"), given.get("max_weight"))
@@ -78,13 +96,23 @@ def target_of(stated: Mapping[str, Any], subject: Subject, spell: Spell) -> Targ
             if is_preset
             else as_matrix(checked_costs("costs", costs, (size, size)))
         )
-        given["amount"] = layout.amount
+        given["amount"], given["recalibrate"] = layout.amount, _recalibration(given.get("recalibrate"), subject, spell)
         if "abstain_cost" in given:
             prices = checked_costs("abstain_cost", given["abstain_cost"], (), (size,))
             given["abstain_cost"] = tuple(prices.tolist()) if prices.ndim else float(prices)
     return Target(
         objective, **{name: value.item() if isinstance(value, np.generic) else value for name, value in given.items()}
     )
+
+
+def _recalibration(stated: str | None, subject: Subject, spell: Spell) -> str | None:
+    if stated not in (None, *RECALIBRATIONS):
+        raise InputError(f"{spell('recalibrate')} must be one of {', '.join(RECALIBRATIONS)}, got {stated!r}.")
+    if stated == "none" and not has_probabilities(subject.layout):
+        raise InputError(
+            f"Costs need probabilities, and these scores are not, so {spell('recalibrate')} cannot be none."
+        )
+    return {None: AUTO, "none": None}.get(stated, stated)
 
 
 def _given(stated: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,8 @@ import numpy as np
 
 import indecision_core as ic
 
+from .result import Result
+
 DOTS, ROWS, MOST_CASES = 1000, 15, 4000
 WRONG, REVIEWED = "x", "r"  # any other dot is a letter from a to h: the class that it is rightly given
 
@@ -38,8 +40,9 @@ class Lineup:
         masses = (truths[:, None] == np.arange(size + 1)) * sizes[:, None]
         return cls(source.scored[rows], masses, sizes, None if amounts is None else amounts[rows], size > 2)
 
-    def dots(self, rule: ic.Rule, gamma: float, risk: float | None) -> str:
+    def dots(self, result: Result) -> str:
         """Column by column, as runs such as `a18x2`: 18 rightly given the first class, then 2 mistakes."""
+        rule = result.rule
         reviewed, wrong = np.zeros(len(self.sizes)), np.zeros(len(self.sizes))
         given = np.zeros(len(self.sizes), np.intp)
         for draw, chance in rule.lottery():
@@ -48,13 +51,16 @@ class Lineup:
             reviewed += chance * self.sizes * ~decided
             wrong += chance * (self._labelled - right) * decided
             given = np.where(decided, decisions, given)
-        n_reviewed, n_wrong = round(DOTS * gamma), round((risk or 0) * (1 - gamma) * DOTS)
+        n_reviewed, n_wrong = round(DOTS * result.gamma), round(DOTS * result.model_errors)
         kept = np.maximum(self.sizes - reviewed, 0)
         left = np.delete(np.arange(DOTS), _seats(n_reviewed, DOTS, reviewed, self.sizes))
         marks = np.full(DOTS, ord(REVIEWED), np.uint8)
         cases = np.searchsorted(np.cumsum(kept), (np.arange(len(left)) + 0.5) / max(len(left), 1) * kept.sum())
         marks[left] = ord("a") + (0 if self.by_confidence else given[np.minimum(cases, len(given) - 1)] % 8)
         marks[left[_seats(min(n_wrong, len(left)), len(left), wrong, kept)]] = ord(WRONG)
+        slips = round(DOTS * result.system_errors) - n_wrong if result.risk is not None else 0
+        in_review = np.flatnonzero(marks == ord(REVIEWED))
+        marks[in_review[np.linspace(0, n_reviewed - 1, min(slips, n_reviewed)).astype(np.intp)]] = ord(WRONG)
         marks = marks[np.lexsort((marks == ord(WRONG), np.arange(DOTS) // ROWS))]  # mistakes sink in their column
         starts = np.flatnonzero(np.r_[True, marks[1:] != marks[:-1], True])
         return "".join(

@@ -50,7 +50,7 @@ class Rival:
         choices = choices if subject.layout.accepts else replace(choices, predicted="")
         try:
             reading = read_scores(table, choices)
-            # A comparison is no promise, so a direction that nobody gave may be taken from the labels.
+            # A direction that nobody gave is taken from the labels, as it is for the file's own score.
             if self.direction is None and (reading.sample.auc or 1) < 0.5:
                 (opposite,) = set(DIRECTIONS) - {reading.layout.direction}
                 reading = read_scores(table, replace(choices, direction=opposite, scale=reading.layout.scale))
@@ -60,4 +60,5 @@ class Rival:
             raise InputError(f"{question} Give its scale, as in {quoted(self.columns[-1] + ':logit')}.") from None
         if reading.layout.classes != subject.layout.classes and subject.n_classes == 2:
             raise InputError(f"{quoted(self.columns[0])} is not a score for the same two classes.")
-        return Subject.of(reading, subject.file).within(*subject.population)
+        rival = Subject.of(reading, subject.file, subject.encoding)
+        return replace(rival, title=subject.title, example=subject.example).within(*subject.population)

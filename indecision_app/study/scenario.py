@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from .calibration import Request
 from .examples import EXAMPLES
 from .families import FIGURE_1, MixtureSpec
+from .rivals import Rival
 from .subject import Subject, example_subject, mixture_subject
-from .target import OPTIONAL, USUAL, Target, as_matrix, preset_costs
+from .target import AUTO, OPTIONAL, USUAL, Target, as_matrix, preset_costs
 
-LINK_VERSION = "1"
+LINK_VERSION = "2"
+EARLIER_DEFAULTS = {"1": {"recalibrate": "none"}, LINK_VERSION: {}}  # by version, where they differ from today's
 MOST_EDITABLE_CLASSES = 20
+MOST_WATCHED = 50
 
 
 @dataclass(frozen=True)
@@ -131,14 +135,15 @@ class Scenario:
     review: bool = _setting(True, YES_NO)
     price: float = _setting(25.0, PRICE)
     cap: float = _setting(1.0, _number(0, 1, "from 0% to 100%"))
-    recalibrate: str = _setting("none", _one_of("none", "isotonic", "logistic"))
+    recalibrate: str = _setting(AUTO, _one_of(AUTO, "none", "isotonic", "logistic"))
     amount: str = _setting("", TOKEN)
     other_cost: float | None = _setting(None, _optional(COST))
 
     group: str = _setting("", TOKEN)
-    time: str = _setting("", TOKEN)
+    time: tuple[str, ...] = _setting((), _list(TOKEN, MOST_WATCHED))  # a column of each file that is watched
     every: str = _setting("week", _one_of("day", "week", "month"))
     rivals: tuple[str, ...] = _setting((), _list(_text(100), 200))  # each a token, then any .scale or .direction
+    pick_best: bool = _setting(False, YES_NO)
 
     start: float = _setting(0.2, SHARE)
     power: int = _setting(0, _number(0, 100, "a whole number from 0 to 100", _whole))  # δ = 10^-power; 0 is the paper's
@@ -159,12 +164,33 @@ class Scenario:
         return replace(self, **{name: KINDS[name].read(KINDS[name].write(value)) for name, value in changes.items()})
 
     def with_source(self, source: str, names: str = "") -> Scenario:
-        """Whatever was typed stays, but for class names and a prevalence. An untouched δ suits the new source."""
+        """Whatever was typed stays, but for what describes the source. An untouched δ suits the new source."""
         suggested = {name: example.delta for name, example in EXAMPLES.items()}
         typed = self.delta != suggested.get(self.source, DEFAULT.delta)
         delta = self.delta if typed else suggested.get(source, DEFAULT.delta)
         own: dict[str, Any] = {"preset": "", "file": "", "reading": (), "prevalence": None, "max_weight": None}
         return replace(self, source=source, names=names, delta=delta, **own)
+
+    def carried_over(self, old: Subject, new: Subject) -> Scenario:
+        """A link names a column by a token of one file. These are the same columns of another, where it has them."""
+        columns = new.reading.table.columns if new.reading else ()
+
+        def carried(token: str) -> str:
+            name = old.column(token)
+            return new.token(name) if name and name in columns else token
+
+        rivals = [".".join([carried(token), *ways]) for token, *ways in (entry.split(".") for entry in self.rivals)]
+        tokens: dict[str, Any] = {name: carried(getattr(self, name)) for name in ("each_group", "amount", "group")}
+        return replace(self, rivals=tuple(rivals), **tokens)
+
+    def adopting(self, old: Subject, new: Subject) -> Scenario:
+        """After the score has been changed to one of those compared. That is a choice, so the promise allows for it."""
+        ways = self.rival_ways(old)
+        if new.layout.score == old.layout.score or not set(new.layout.score) <= set(ways):
+            return self
+        others = [[name, *own] for name, own in ways.items() if name not in new.layout.score]
+        others += [[name, old.layout.scale, old.layout.direction] for name in old.layout.score]
+        return replace(self, rivals=tuple(".".join([new.token(name), *own]) for name, *own in others), pick_best=True)
 
     def to_query(self) -> dict[str, str]:
         changed = {name: value for name, value in vars(self).items() if value != getattr(DEFAULT, name)}
@@ -175,9 +201,11 @@ class Scenario:
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> tuple[Scenario, list[str]]:
         """The scenario, and a line for each value that was ignored."""
-        if query.get("v", LINK_VERSION) != LINK_VERSION:
-            return DEFAULT, [f"all of it (it is of version {query['v'][:20]}, and this release reads {LINK_VERSION})"]
-        values, ignored = {}, []
+        version = query.get("v", LINK_VERSION)
+        if version not in EARLIER_DEFAULTS:
+            return DEFAULT, [f"all of it (it is of version {version[:20]}, and this release reads 1 to {LINK_VERSION})"]
+        values: dict[str, Any] = dict(EARLIER_DEFAULTS[version])
+        ignored = []
         for name, text in query.items():
             try:
                 if name != "v":
@@ -206,6 +234,32 @@ class Scenario:
         """The mixture or the example, for a scenario that calls for no upload."""
         return mixture_subject(self.mixture) if self.source == "mixture" else example_subject(self.source)
 
+    def request(self, subject: Subject) -> Request:
+        """What the target pages and Sign off ask for. Other scores matter to the rule only if the best is picked."""
+        rivals = self.rivals_of(subject) if self.pick_best and subject.labelled else ()
+        return Request(self.target(subject), rivals, pick_best=bool(rivals))
+
+    def rival_ways(self, subject: Subject) -> dict[str, list[str]]:
+        """The compared columns that this subject has, each with any scale and direction chosen for it."""
+        entries = {subject.column(token): ways for token, *ways in (entry.split(".") for entry in self.rivals)}
+        return {name: ways for name, ways in entries.items() if name}
+
+    def rivals_of(self, subject: Subject) -> tuple[Rival, ...]:
+        entries = [":".join([name, *ways]) for name, ways in self.rival_ways(subject).items()]
+        return tuple(Rival.all_of(entries, subject)) if entries else ()
+
+    def not_in_force(self, subject: Subject) -> list[str]:
+        """The settings that are set, but that this subject or target has no use for."""
+        target = self.target(subject)
+        used = {
+            "prevalence": target.prevalence,
+            "max_weight": target.max_weight,
+            "each_group": target.each_group,
+            "each_class": target.each_class,
+            "amount": target.amount or target.objective != "cost" or self.matrix != "own",
+        }
+        return [name for name, value in used.items() if getattr(self, name) and not value]
+
     def target(self, subject: Subject) -> Target:
         """The target of the objective last worked on, less what does not apply to this subject."""
         target, labelled = self._goal(subject), subject.sample is not None and subject.labelled
@@ -215,7 +269,7 @@ class Scenario:
             "each_class": self.each_class and target.objective == "error" and not subject.layout.accepts,
             "each_group": subject.column(self.each_group),
             "prevalence": self.prevalence if labelled and subject.n_classes == 2 and not weighted else None,
-            "max_weight": self.max_weight if weighted else None,
+            "max_weight": self.max_weight if weighted and target.confidence else None,
             "reviewer_accuracy": self.reviewer_accuracy,
         }
         fitting: dict[str, Any] = {name: value for name, value in further.items() if name in OPTIONAL[target.objective]}
@@ -236,12 +290,14 @@ class Scenario:
             return Target("neyman_pearson", None, gamma, self.alpha, beta, self.rates, confidence)
         if self.objective == "costs":
             method = self.recalibrate if is_data and self.recalibrate != "none" else None
+            if subject.source.direction and method in (None, AUTO):
+                method = "isotonic"
             return Target(
                 "cost",
                 costs=self.cost_matrix(subject),
                 abstain_cost=self.price if self.review else None,
                 max_gamma=self.cap if self.review and self.cap < 1 else None,
-                recalibrate=method or ("isotonic" if subject.source.direction else None),
+                recalibrate=method,
                 amount=subject.column(self.amount) if binary and self.matrix == "own" else None,
                 other_cost=self.other_cost if subject.source.others else None,
             )

@@ -1,7 +1,8 @@
 """A rule with all that is needed to apply it and to defend it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any, Self
 
 import numpy as np
@@ -12,17 +13,17 @@ from ..tables import Choices, Layout, Reading, Table, read_as
 from ..tables.deciding import Totals, decided
 from ..tables.formats.rows import Rows
 from ..tables.scoring import Decide
-from .subject import Subject
+from .calibration import Calibration, Request
+from .result import Result
 from .target import Target
-from .verdicts import usual_rates
 
-VERSION = 2  # of the rule file
+VERSION = 3  # of the rule file
 RATES = ("gamma", "risk", "type1", "type2", "expected_cost")
 
 
 @dataclass(frozen=True)
 class SignedRule:
-    """`observed` is what the rule did on its source, and `data` says what that was."""
+    """`observed` is what the rule did on its source, `data` says what that was, and `made` says when."""
 
     rule: ic.Rule
     layout: Layout
@@ -31,6 +32,7 @@ class SignedRule:
     observed: dict[str, float | None]
     data: dict[str, Any]
     version: int = VERSION
+    made: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         by_case = isinstance(self.rule, ic.CostRule) and self.rule.by_case
@@ -43,32 +45,30 @@ class SignedRule:
             raise ValueError("the rule does not fit its columns")
 
     @classmethod
-    def of(cls, subject: Subject, target: Target, point: ic.OperatingPoint) -> Self:
-        subject = target.studied(subject)
+    def of(cls, made: Calibration) -> Self:
+        subject, target, point = made.subject, made.target, made.point
         data: dict[str, Any] = {"mixture": str(subject.spec or subject.source)}
         if reading := subject.reading:
             table, sample = reading.table, reading.sample
             data = {"name": table.name, "sheet": table.sheet, "sha256": table.digest, "bytes": table.size}
             data |= {"rows": len(sample.scored), "cases": sample.total, "encoding": subject.encoding}
             data |= {"text_classes": True} if reading.numerals_are_text else {}
-        observed = cls.rates(point) | cls.usual_rates(subject.layout, point.outcome)
-        return cls(point.rule, subject.layout_with(target.amount), target, point.promise, observed, data)
+        if made.comparison and made.request.pick_best:
+            data["picked_from"] = _picked_from(made.comparison.first.subject.layout, made.request)
+        observed = rates_of(point) | {name: found.value for name, found in made.usual_rates.items()}
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        return cls(point.rule, subject.layout_with(target.amount), target, point.promise, observed, data, made=now)
 
-    @staticmethod
-    def rates(point: ic.OperatingPoint) -> dict[str, Any]:
-        return {name: getattr(point, name) for name in RATES if hasattr(point, name)}
+    @property
+    def kept_promise(self) -> ic.Promise | None:
+        """Version 2 files may name a limit on a class that their rule never decides."""
+        return self.promise and self.promise.kept_by(self.rule)
 
-    @staticmethod
-    def usual_rates(layout: Layout, outcome: ic.Outcome) -> dict[str, float | None]:
-        return {rate.name: outcome.rate(rate) for rate in usual_rates(layout, outcome)}
-
-    @staticmethod
-    def counts_of(layout: Layout, outcome: ic.Outcome) -> dict[str, Any]:
-        """How many cases got each decision, as `apply` reports them."""
-        counts = dict(zip((*layout.classes, layout.undecided), map(round, outcome.decisions.tolist()), strict=True))
-        if layout.accepts:
-            del counts[layout.classes[0]]
-        return {"decisions": counts, "unscored": round(outcome.unscored)}
+    @property
+    def recorded(self) -> Result:
+        """What the rule did on its source, as far as the file records that."""
+        gamma, risk, cost = map(self.observed.get, ("gamma", "risk", "expected_cost"))
+        return Result(self.target, self.rule, gamma or 0, risk, self.kept_promise, cost=cost)
 
     @property
     def origin(self) -> str:
@@ -81,15 +81,14 @@ class SignedRule:
         """A file as this rule meets it. `choices` says how it differs from the rule's own."""
         return read_as(table, self.layout, self._told(choices or Choices(), table.size, lambda: table.digest))
 
+    def for_file(self, reading: Reading) -> Self:
+        """The same rule, for columns as a later file has them."""
+        return replace(self, layout=reading.layout)
+
     def _told(self, choices: Choices, size: int, digest: Callable[[], str]) -> Choices:
         """Version 1 recorded nothing of its scores, so its own file is known by its digest, and is on its scale."""
         own = self.version == 1 and size == self.data.get("bytes") and digest() == self.data.get("sha256")
         return replace(choices, scale=choices.scale or self.layout.scale) if own else choices
-
-    def population(self, reading: Reading) -> ic.Sample:
-        """A file's cases, weighted to the share of positives that the rule was made for."""
-        can = reading.sample.labels is not None and reading.sample.class_totals.all()
-        return reading.for_population(self.target.prevalence if can else None).sample
 
     def decisions(self, reading: Reading) -> np.ndarray:
         """Each row's class index or ABSTAIN, just as `apply` gives them."""
@@ -109,3 +108,14 @@ class SignedRule:
         draws = np.random.default_rng(np.random.default_rng(0).integers(2**62)).spawn(1)[0]
 
         return lambda scores, amounts: self.rule.apply(scores, draws.random(len(scores)), amounts)
+
+
+def rates_of(point: ic.OperatingPoint) -> dict[str, float | None]:
+    return {name: getattr(point, name) for name in RATES if hasattr(point, name)}
+
+
+def _picked_from(first: Layout, request: Request) -> dict[str, str | list[str] | None]:
+    """The keywords that name all the scores that were tested."""
+    choices, rivals = Choices.of(first), [entry for rival in request.compare for entry in rival.entries]
+    own = {"scale": choices.scale, "direction": choices.direction, "predicted": choices.predicted}
+    return {"score": list(choices.score or ()), **own, "compare": rivals}

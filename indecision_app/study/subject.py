@@ -109,6 +109,11 @@ class Subject:
         return next((name for name in columns if self.token(name) == token), None)
 
 
+def has_probabilities(layout: Layout) -> bool:
+    """Whether costs can use the scores as they are."""
+    return layout.scale != "measurement" and layout.sums_to_one
+
+
 def disguise(digest: str, name: str) -> str:
     """A name from an upload, in a form that only someone who has the same file can match."""
     return hashlib.sha256(f"{digest}{name}".encode()).hexdigest()[:8]

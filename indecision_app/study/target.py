@@ -1,7 +1,7 @@
 """What the user asks for, in one shape for pages, the command line and rule files."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -21,13 +21,21 @@ FIELDS = {
     "cost": ("costs", "abstain_cost", "max_gamma", "recalibrate", "amount"),
 }
 POPULATION = ("prevalence", "max_weight", "reviewer_accuracy")
+AUTO = "auto"  # recalibrate if that is clearly cheaper; a target that was solved says what was done instead
 # Further fields, which are stored only where they are set.
-OPTIONAL = dict.fromkeys(FIELDS, ("max_gamma", "each_class", "each_group", *POPULATION)) | {
+OPTIONAL = dict.fromkeys(FIELDS, ("max_gamma", "each_class", "each_group", "best_of", *POPULATION)) | {
     "abstention": ("max_gamma", "each_group", *POPULATION),
     "cost": ("other_cost", *POPULATION),
 }
 LIMITS = ("delta", *USUAL, "alpha", "beta")
 Matrix = tuple[tuple[float, ...], ...]
+
+
+class Pricing(TypedDict):
+    """What the core's cost functions take besides the prices."""
+
+    other_cost: float | None
+    reviewer_accuracy: float
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,7 @@ class Target:
     prevalence: float | None = None
     max_weight: float | None = None
     reviewer_accuracy: float = 1.0
+    best_of: int = 1  # how many scores share the confidence
 
     def __post_init__(self) -> None:
         check_rate("reviewer_accuracy", self.reviewer_accuracy, one=True)
@@ -75,6 +84,20 @@ class Target:
     def by_sides(self) -> bool:
         return self.objective in ("neyman_pearson", "limits")
 
+    @property
+    def cap(self) -> tuple[ic.Limit, ...]:
+        """The limit on the share reviewed, if there is one."""
+        if self.objective == "cost":  # here alone it may be 0
+            return () if self.max_gamma in (None, 1) else (ic.Limit("max_gamma", ic.GAMMA, self.max_gamma),)
+        return ic.limits_of(max_gamma=self.max_gamma if self.max_gamma != 1 else None)
+
+    @property
+    def level(self) -> float | None:
+        """The confidence at which one score is tested, so that the promise holds for whichever is chosen."""
+        if self.confidence is None or self.best_of == 1:
+            return self.confidence
+        return 1 - (1 - check_rate("confidence", self.confidence)) / self.best_of
+
     def studied(self, subject: Subject) -> Subject:
         """The subject with this target's groups and population."""
         return subject.within(self.each_group, self.prevalence, self.max_weight)
@@ -83,36 +106,56 @@ class Target:
         spend = None if self.gamma is None else check_rate("gamma", self.gamma, zero=True)
         if spend is None and self.objective == "neyman_pearson" and len(self.limits) == 1:
             spend = source.least_gamma  # the classical test
-        cap = ic.limits_of(max_gamma=self.max_gamma if self.max_gamma != 1 else None)
-        cells = {"each_class": self.each_class, "each_group": bool(self.each_group)}
         return {
-            "limits": (*self.limits, *cap),
-            "confidence": self.confidence,
+            "limits": (*self.limits, *self.cap),
+            "confidence": self.level,
             "band": self.band,
             "spend": spend,
-        } | cells
+            "each_class": self.each_class,
+            "each_group": bool(self.each_group),
+        }
 
     def preview(self, source: ic.Source) -> ic.Answer:
         """The rule and its rates without its counts, for a slider's many stops. Not for costs."""
-        return find(source, **self._request(source))
+        return self._chosen_among(find(source, **self._request(source)))
 
-    def solve(self, subject: Subject) -> Any:
-        """The operating point. Raises ic.Unreachable, or ValueError for a target that does not fit the subject."""
+    def solve(self, subject: Subject) -> ic.OperatingPoint:
+        """Raises ic.Unreachable, or ValueError for a target that does not fit the subject."""
         subject = self.studied(subject)
-        source = subject.source
         if self.objective == "cost":
-            options: dict[str, Any] = {"max_gamma": self.max_gamma, "recalibrate": self.recalibrate} | self.pricing(
-                source
-            )
-            return ic.min_cost(source, self.costs, self.abstain_cost, amounts=subject.amounts(self.amount), **options)
+            return self.cheapest(subject)
         if self.confidence and subject.reading:
             subject.reading.require_unit()
-        point = ic.meet(source, **self._request(source))
+        point = self._chosen_among(ic.meet(subject.source, **self._request(subject.source)))
         both_sides = len({limit.rate.side for limit in self.limits}) == 2
         return ic.TwoErrorPoint.of(point, self.rates, both_sides=both_sides) if self.by_sides else point
 
-    def pricing(self, source: ic.Source) -> dict[str, Any]:
-        """What the core's cost functions take besides the prices."""
+    def _chosen_among[Found: ic.Answer](self, found: Found) -> Found:
+        if not (found.promise and self.confidence and self.best_of > 1):
+            return found
+        conditions = found.promise.conditions | {"best_of": self.best_of}
+        return replace(found, promise=ic.Promise(self.confidence, found.promise.stated, conditions))
+
+    def cheapest(self, subject: Subject) -> ic.CostPoint:
+        return ic.min_cost(
+            subject.source,
+            self.costs,
+            self.abstain_cost,
+            max_gamma=self.max_gamma,
+            amounts=subject.amounts(self.amount),
+            recalibrate=self.recalibrate,
+            **self.pricing(subject.source),
+        )
+
+    def try_recalibration(self, subject: Subject) -> ic.RecalibrationTrial | None:
+        if subject.sample is None:
+            return None
+        amounts, pricing = subject.amounts(self.amount), self.pricing(subject.sample)
+        return ic.try_recalibration(
+            subject.sample, self.costs, self.abstain_cost, max_gamma=self.max_gamma, amounts=amounts, **pricing
+        )
+
+    def pricing(self, source: ic.Source) -> Pricing:
         if source.others and self.other_cost is None:
             question = f"The truth of {source.others:,} cases is none of the classes. What does deciding one cost?"
             raise Ambiguous(question, "other_cost", (), {"a number": {"other_cost": "COST"}})
@@ -121,22 +164,11 @@ class Target:
     def bill(self, sample: ic.Sample, decisions: np.ndarray, amounts: np.ndarray | None) -> ic.Bill:
         return ic.bill(sample, decisions, self.costs, self.abstain_cost, amounts=amounts, **self.pricing(sample))
 
-    def mistakes(self, found: ic.Answer | ic.Outcome) -> float:
-        """The share of all cases that come out wrong, reviewers' mistakes included."""
-        return (found.risk or 0) * (1 - found.gamma) + found.gamma * (1 - self.reviewer_accuracy)
-
     def best_threshold(self, subject: Subject) -> ic.BestThreshold:
         """The single threshold on the score that these costs favour most, on a file of two classes."""
         assert subject.sample is not None
         amounts = subject.amounts(self.amount)
         return ic.best_threshold(subject.sample, self.costs, amounts=amounts, other_cost=self.other_cost)
-
-    def attempt(self, subject: Subject) -> ic.OperatingPoint | None:
-        """`solve`, for comparisons in which an unreachable target is just a gap."""
-        try:
-            return self.solve(subject)
-        except ic.Unreachable:
-            return None
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name in ("objective", *self.arguments)}

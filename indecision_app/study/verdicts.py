@@ -2,17 +2,35 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from enum import IntEnum
+from typing import Self
 
 import numpy as np
 
 import indecision_core as ic
-from indecision_core.rules.split import members
+from indecision_core.audit import Strata
 
 from ..tables import Layout
 from .target import Target
 
-WORST_FIRST = ("contradicted", "consistent", "confirmed", "described")
+CONFIDENCE = 0.95  # of an interval
+
+
+class Verdict(IntEnum):
+    """From nothing to judge, to the worst."""
+
+    DESCRIBED = 0
+    CONFIRMED = 1
+    CONSISTENT = 2
+    CONTRADICTED = 3
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return max(verdicts, default=Verdict.DESCRIBED)
 
 
 @dataclass(frozen=True)
@@ -24,66 +42,102 @@ class Finding:
     value: float | None
     interval: tuple[float, float]
     limit: ic.Limit | None = None
+    known: bool = True  # False where the cases that would settle it have no labels
 
     @classmethod
-    def of(cls, outcome: ic.Outcome, rate: ic.Rate, limit: ic.Limit | None = None, level: float = 0.95) -> Finding:
-        counted = rate.count(outcome.counts if outcome.unweighted is None else outcome.unweighted)
-        return cls(*counted, outcome.rate(rate), outcome.interval(rate, level), limit)
+    def of(cls, outcome: ic.Outcome, rate: ic.Rate, limit: ic.Limit | None = None, level: float = CONFIDENCE) -> Self:
+        interval = outcome.interval(rate, level)
+        return cls(*rate.count(outcome.plain), outcome.rate(rate), interval, limit, outcome.knows(rate))
 
     @property
-    def verdict(self) -> str:
-        if self.limit is None:
-            return "described"
-        best, worst = (1 - end for end in self.interval[::-1]) if self.limit.at_least else self.interval
-        return "confirmed" if worst <= self.limit.most else "contradicted" if best > self.limit.most else "consistent"
+    def is_past_limit(self) -> bool:
+        """Whether the value itself is, however wide its interval."""
+        if self.limit is None or self.value is None:
+            return False
+        return self.value < self.limit.value if self.limit.at_least else self.value > self.limit.value
 
-    def to_dict(self) -> dict[str, Any]:
-        counts = {"events": self.events, "trials": self.trials}
-        return {"rate": self.value, "interval": list(self.interval), "limit": self.limit and self.limit.value, **counts}
+    @property
+    def verdict(self) -> Verdict:
+        if self.limit is None:
+            return Verdict.DESCRIBED
+        low, high = self.interval
+        best, worst = (1 - high, 1 - low) if self.limit.at_least else (low, high)
+        if best > self.limit.most:
+            return Verdict.CONTRADICTED
+        return Verdict.CONFIRMED if worst <= self.limit.most else Verdict.CONSISTENT
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """What some decisions come to: on all the rows, and within each of the layout's groups."""
+
+    whole: ic.Outcome
+    groups: list[ic.Outcome]
+
+    @classmethod
+    def of(cls, sample: ic.Sample, decisions: np.ndarray, strata: Strata | None = None) -> Self:
+        groups, size = sample.scored.groups, len(sample.scored.group_names)
+        by_group = [] if groups is None else sample.count_each(decisions, groups, size, strata)
+        return cls(sample.count(decisions, strata), by_group)
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """A rate in one place: among all cases, or within a group, a decided class or both.
+
+    It is `met` unless the rule decides nothing there that the limit is about.
+    """
+
+    rate: ic.Rate
+    limit: ic.Limit | None = None
+    cell: tuple[str, ...] = ()
+    group: int | None = None
+    met: bool = True
+
+    def outcome(self, counts: Counts) -> ic.Outcome:
+        return counts.whole if self.group is None else counts.groups[self.group]
+
+    def finding(self, counts: Counts, level: float = CONFIDENCE) -> Finding:
+        return Finding.of(self.outcome(counts), self.rate, self.limit if self.met else None, level)
 
 
 def usual_rates(layout: Layout, outcome: ic.Outcome) -> tuple[ic.Rate, ...]:
     return ic.USUAL_RATES if len(layout.classes) == 2 and outcome.labelled and not layout.accepts else ()
 
 
-def findings(outcome: ic.Outcome, target: Target, layout: Layout, *, labelled: bool = False) -> dict[str, Finding]:
-    """A share to review is a limit on the next file only where it was promised: else half of all files exceed it."""
+def overall_claims(rule: ic.Rule, target: Target, layout: Layout, *, labelled: bool) -> list[Claim]:
+    """Every rate that is reported for all cases together, with any limit on it."""
     rates = [ic.GAMMA]
-    if labelled or outcome.labelled:
-        two_sided = len(layout.classes) == 2 and not layout.accepts
-        rates += [ic.RISK, *ic.ERROR_TYPES[target.rates], *ic.USUAL_RATES] if two_sided else [ic.RISK]
-    cap = ic.limits_of(max_gamma=target.max_gamma if target.confidence and target.max_gamma != 1 else None)
-    limits = {limit.stated: limit for limit in (*target.limits, *cap)}
-    return {rate.name: Finding.of(outcome, rate, limits.get(rate)) for rate in rates}
+    if labelled:
+        rates.append(ic.RISK)
+    if labelled and len(layout.classes) == 2 and not layout.accepts:
+        rates += [*ic.ERROR_TYPES[target.rates], *ic.USUAL_RATES]
+    # A share to review is a limit on the next file only where it was promised: else half of all files exceed it.
+    cap = target.cap if target.confidence else ()
+    limits = {limit.stated: limit for limit in (*target.limits, *cap) if rule.may_decide(limit.rate.side)}
+    return [Claim(rate, limits.get(rate)) for rate in rates]
 
 
-def cell_findings(
-    sample: ic.Sample, decisions: np.ndarray, target: Target, layout: Layout
-) -> dict[tuple[str, ...], Finding]:
-    """Each limit within each group or decided class, by those names and the rate's. The 5% of doubt is shared out."""
+def cell_claims(rule: ic.Rule, target: Target, layout: Layout) -> list[Claim]:
+    """Each limit within each group or decided class in which it is to hold."""
 
-    def cells() -> Iterator[tuple[tuple[str, ...], ic.Outcome, ic.Rate, ic.Limit]]:
-        groups: dict[tuple[str, ...], Any] = {(): slice(None)}
-        if target.each_group and sample.scored.groups is not None:
-            rows = members(sample.scored.groups, len(layout.groups))
-            groups = {(name,): own for name, own in zip(layout.groups, rows, strict=True) if len(own)}
-        for names, own in groups.items():
-            outcome = sample.count(decisions, own)
-            for limit in target.limits:
-                if target.each_class and limit.rate.side is None and not layout.accepts:
-                    for k, name in enumerate(layout.classes):
-                        yield (*names, name), outcome, limit.stated.of_decision(k), limit
-                elif names:
-                    yield names, outcome, limit.stated, limit
+    def within(own: ic.Rule | None, names: tuple[str, ...], group: int | None) -> Iterator[Claim]:
+        for limit in target.limits:
+            if target.each_class and limit.rate.side is None and not layout.accepts:
+                for k, name in enumerate(layout.classes):
+                    met = own is not None and own.may_decide(k)
+                    yield Claim(limit.stated.of_decision(k), limit, (*names, name), group, met)
+            elif names:
+                yield Claim(limit.stated, limit, names, group, own is not None and own.may_decide(limit.rate.side))
 
-    if not (target.each_group or target.each_class) or sample.labels is None:
-        return {}
-    judged = [
-        (names, outcome, rate, limit) for names, outcome, rate, limit in cells() if outcome.rate(rate) is not None
-    ]
-    level = 1 - 0.05 / max(len(judged), 1)
-    return {(*names, rate.name): Finding.of(outcome, rate, limit, level) for names, outcome, rate, limit in judged}
+    if not (isinstance(rule, ic.SplitRule) and rule.by == "group"):
+        return list(within(rule, (), None))
+    groups = enumerate(zip(rule.groups, rule.rules, strict=True))
+    return [claim for group, (name, own) in groups for claim in within(own, (name,), group)]
 
 
-def verdict_of(found: Iterable[Finding]) -> str:
-    return min((finding.verdict for finding in found), key=WORST_FIRST.index)
+def together(claims: list[Claim], counts: Counts, doubt: float = 1 - CONFIDENCE) -> dict[Claim, Finding]:
+    """Findings whose intervals are widened, so that the chance that any of them misses is within `doubt`."""
+    judged = [claim for claim in claims if claim.met and claim.rate.count(claim.outcome(counts).plain)[1]]
+    level = 1 - doubt / max(len(judged), 1)
+    return {claim: claim.finding(counts, level) for claim in claims}

@@ -1,126 +1,196 @@
 """A rule's rates period by period, and when the evidence against one became too strong to be luck."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from typing import Literal, Self
 
 import numpy as np
 
 import indecision_core as ic
-from indecision_core.audit import Audit
+from indecision_core.audit import Strata
+from indecision_core.intervals import WeightSum
+from indecision_core.promises.watch import weighted_alarms
 from indecision_core.rules.split import members
+from indecision_core.tolerances import TINY
 
-from ..tables import InputError, Reading
-from .signed import SignedRule
-from .verdicts import Finding, cell_findings, findings
+from ..tables import InputError
+from .verdicts import Claim, Counts, Finding
 
 EVERY = ("day", "week", "month")
 MOST_PERIODS, MOST_CELLS = 2000, 50_000
-Key = tuple[str, ...]  # any group and decided class, then the rate's name
+NOTHING = WeightSum(0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Drift:
+    """The share reviewed has plainly left what the rule's own file led one to expect."""
+
+    period: int
+    way: Literal["above", "below"]
 
 
 @dataclass(frozen=True, eq=False)
 class Watch:
-    """`series` has each rate's finding in each period, or None. The alarm is for those that are `watched`."""
+    """`series` has each rate's finding in each period. `alarms` has the period in which a rate raised one."""
 
+    every: str
     starts: list[str]
-    series: dict[Key, list[Finding | None]]
-    watched: list[Key]
-    undated: int
-    confidence: float
-    expected: tuple[float, float]  # the share reviewed that the rule's own file leaves plausible
+    series: dict[Claim, list[Finding]]
+    alarms: dict[Claim, int]
+    drift: Drift | None
+    doubt: float  # the chance of a false alarm, ever
 
     @classmethod
-    def of(cls, saved: SignedRule, reading: Reading, days: np.ndarray, every: str) -> Watch:
-        sample, decisions, (starts, codes) = saved.population(reading), saved.decisions(reading), periods(days, every)
-        target, layout, by_period = saved.target, saved.layout, []
-        if len(starts) * max(len(layout.groups), 1) * (len(layout.classes) if target.each_class else 1) > MOST_CELLS:
+    def of(
+        cls,
+        sample: ic.Sample,
+        decisions: np.ndarray,
+        claims: list[Claim],
+        periods: Periods,
+        doubt: float,
+        expected: tuple[float, float],
+    ) -> Self:
+        """`claims` starts with the share reviewed, and `expected` is the range that the rule's own file gives it."""
+        if len(periods.starts) * len(claims) > MOST_CELLS:
             raise InputError(
-                f"{len(starts):,} periods are too many for so many groups and classes: choose longer ones."
+                f"{len(periods.starts):,} periods are too many for so many groups and classes: choose longer ones."
             )
-        split = target.each_class or target.each_group
-        for rows in members(codes, len(starts)):
-            whole = findings(sample.count(decisions, rows), target, layout, labelled=sample.labels is not None)
-            own: dict[Key, Finding] = {
-                (name,): found for name, found in whole.items() if found.limit or name in ("gamma", "risk")
-            }
-            by_period.append(own | (cell_findings(sample.part(rows), decisions[rows], target, layout) if split else {}))
-        series = {
-            key: [own.get(key) for own in by_period] for key in dict.fromkeys(k for own in by_period for k in own)
+        records = _records(sample, decisions, claims, periods)
+        limited = {claim: claim.limit for claim in claims if claim.limit}
+        found = {
+            claim: records[claim].first_past(limit.value, doubt / len(limited), below=limit.at_least)
+            for claim, limit in limited.items()
         }
-        audit = sample.count(decisions).audit
-        watched = [key for key, found in series.items() if _fair(key, found, saved, sample, audit)]
-        gamma, cases = saved.observed.get("gamma") or 0, saved.data.get("cases") or 10**12
-        low, high = ic.exact_interval(gamma * cases, cases, 0.99)
-        return cls(
-            starts, series, watched, int((codes < 0).sum()), target.confidence or 0.95, (float(low), float(high))
-        )
+        raised = [(claim, period) for claim, period in found.items() if period is not None]
+        alarms = dict(sorted(raised, key=lambda alarm: alarm[1]))
+        series = {claim: record.findings for claim, record in records.items()}
+        return cls(periods.every, periods.starts, series, alarms, _drift(records[claims[0]], expected, doubt), doubt)
 
-    @cached_property
-    def alarms(self) -> dict[Key, int]:
-        """For each rate that raised one, the period in which it did."""
-        found: dict[Key, int] = {}
-        for key in self.watched:
-            limit = next(own.limit for own in self.series[key] if own and own.limit)
-            events, trials = self._counts(key)
-            period = self._first(trials - events if limit.at_least else events, trials, limit.most, len(self.watched))
-            found |= {} if period is None else {key: period}
-        return dict(sorted(found.items(), key=lambda alarm: alarm[1]))
+    @property
+    def watched(self) -> list[Claim]:
+        return [claim for claim in self.series if claim.limit]
 
-    @cached_property
-    def drift(self) -> tuple[int, str] | None:
-        """When the share reviewed first plainly left what the rule expected, and which way."""
-        (events, trials), (low, high) = self._counts(("gamma",)), self.expected
-        ways = {
-            "above": self._first(events, trials, high, 2),
-            "below": self._first(trials - events, trials, 1 - low, 2),
-        }
-        return min(((period, way) for way, period in ways.items() if period is not None), default=None)
+    @property
+    def alarm(self) -> str | None:
+        """The first day of the period that raised the first alarm."""
+        return self.starts[min(self.alarms.values())] if self.alarms else None
 
-    def _counts(self, key: Key) -> np.ndarray:
-        return np.transpose([(found.events, found.trials) if found else (0, 0) for found in self.series[key]])
 
-    def _first(self, events: np.ndarray, trials: np.ndarray, most: float, rates: int) -> int | None:
+@dataclass
+class _Record:
+    """One rate, period by period. One that `needs_weights` also has the weight of its events and of the rest."""
+
+    needs_weights: bool
+    findings: list[Finding] = field(default_factory=list)
+    sums: list[tuple[WeightSum, WeightSum]] = field(default_factory=list)
+
+    def first_past(self, limit: float, level: float, *, below: bool) -> int | None:
+        """The first period after which the rate is plainly above the limit, or plainly `below` it."""
+        most = max(1 - limit if below else limit, TINY)
         if most >= 1:
             return None
-        raised = ic.evidence(events, trials, max(most, 1e-300)) >= np.log(rates / (1 - self.confidence))
+        if self.needs_weights:
+            events, rest = (_stacked(sums) for sums in zip(*self.sums, strict=True))
+            raised = weighted_alarms(rest, events, most, level) if below else weighted_alarms(events, rest, most, level)
+        else:
+            hits, trials = np.transpose([(found.events, found.trials) for found in self.findings])
+            raised = ic.evidence(trials - hits if below else hits, trials, most) >= -np.log(level)
         return int(raised.argmax()) if raised.any() else None
 
 
-def _fair(key: Key, found: list[Finding | None], saved: SignedRule, sample: ic.Sample, audit: Audit | None) -> bool:
-    """Whether a limited rate can be counted as it stands, with no weights to put it right."""
-    limit = next((own.limit for own in found if own and own.limit), None)
-    if limit is None:
-        return False
-    if sample.weighting:
-        return (
-            sample.weighting.prevalence is not None
-            and limit.rate.out_of == "class"
-            and not (audit and audit.uneven)
-            and limit.rate is not ic.GAMMA
-        )
-    if limit.rate is ic.GAMMA:
-        return not sample.repeats
-    if not (audit and audit.uneven):
-        return True
-    by_class = saved.target.each_class and len(key) == 2 + bool(saved.target.each_group)
-    one_decision = limit.rate.out_of == "side" or saved.layout.accepts or by_class
-    return one_decision and len(set(audit.decisions.tolist())) == len(audit.decisions)
+def _stacked(sums: tuple[WeightSum, ...]) -> WeightSum:
+    return WeightSum(*np.transpose([(own.total, own.squares, own.largest) for own in sums]))
 
 
-def periods(days: np.ndarray, every: str) -> tuple[list[str], np.ndarray]:
+def _records(sample: ic.Sample, decisions: np.ndarray, claims: list[Claim], periods: Periods) -> dict[Claim, _Record]:
+    """Each period is weighted on its own, so that later rows, labelled or not, never change what it showed."""
+    strata = None
+    if sample.labels is not None and sample.unlabelled:
+        strata = sample.strata(decisions, batches=periods.of_row + 1)
+    weighing = _Weighing.of(sample, decisions, strata)
+    records = {claim: _Record(weighing.is_needed(claim.rate)) for claim in claims}
+    whole = Counts.of(sample, decisions, strata)
+    never_known = {claim for claim in claims if not claim.outcome(whole).knows(claim.rate)}
+    for rows in members(periods.of_row, len(periods.starts)):
+        counts = Counts.of(sample.part(rows), decisions[rows], strata and strata[rows])
+        for claim, record in records.items():
+            record.findings.append(claim.finding(counts))
+            if record.needs_weights:
+                record.sums.append(_sums(claim, claim.outcome(counts), never_known=claim in never_known))
+    return records
+
+
+def _sums(claim: Claim, outcome: ic.Outcome, *, never_known: bool) -> tuple[WeightSum, WeightSum]:
+    """A period in which the rate is not known is left out, unless that would leave out every period."""
+    if outcome.knows(claim.rate) and (outcome.unweighted is not None or outcome.unseen is None):
+        return outcome.sums(claim.rate)
+    if not (never_known and outcome.audit and claim.limit):
+        return NOTHING, NOTHING
+    # The cases that nobody labels are given the benefit of the doubt, so an alarm is certain to be deserved.
+    events, rest = outcome.sums(claim.rate)
+    involved = np.logical_or(*claim.rate.cells(len(outcome.counts) - 2)).any(axis=0)
+    unseen = outcome.counts[-1].sum(where=involved)
+    good = events if claim.limit.at_least else rest
+    good = WeightSum(good.total + unseen, good.squares + unseen, good.largest)
+    return (good, rest) if claim.limit.at_least else (events, good)
+
+
+@dataclass(frozen=True)
+class _Weighing:
+    """The reasons that a file's rows may not all count the same."""
+
+    sample: ic.Sample
+    strata_decisions: np.ndarray | None  # the decision of each stratum, if labels are uneven
+
+    @classmethod
+    def of(cls, sample: ic.Sample, decisions: np.ndarray, strata: Strata | None) -> Self:
+        return cls(sample, sample.audit(decisions, strata).decisions if strata and strata.uneven else None)
+
+    def is_needed(self, rate: ic.Rate) -> bool:
+        """False if all the cases that the rate is out of have one weight, so that they can be counted as they are."""
+        sample = self.sample
+        cells = np.logical_or(*rate.cells(sample.n_classes))
+        if sample.weighting and not sample.prevalence:
+            return True
+        if sample.prevalence and cells[:2].any(axis=1).all():
+            return True
+        if rate is ic.GAMMA or self.strata_decisions is None:
+            return False
+        return bool(cells.any(axis=0)[self.strata_decisions].sum() > 1)
+
+
+def _drift(reviewed: _Record, expected: tuple[float, float], doubt: float) -> Drift | None:
+    above = reviewed.first_past(expected[1], doubt / 2, below=False)
+    below = reviewed.first_past(expected[0], doubt / 2, below=True)
+    if above is not None and (below is None or above <= below):
+        return Drift(above, "above")
+    return None if below is None else Drift(below, "below")
+
+
+@dataclass(frozen=True, eq=False)
+class Periods:
     """The first day of each period that has a case, and each row's period, or −1. Weeks start on Monday."""
-    if every not in EVERY:
-        raise InputError(f"every must be one of {', '.join(EVERY)}, got {every!r}.")
-    dated = ~np.isnat(days)
-    if not dated.any():
-        raise InputError("No row has a date.")
-    numbers = (days.astype("datetime64[M]").astype("datetime64[D]") if every == "month" else days)[dated].astype(
-        np.int64
-    )
-    numbers -= (numbers + 3) % 7 if every == "week" else 0  # 1970 began on a Thursday
-    present = np.bincount(numbers - numbers.min()) > 0
-    if present.sum() > MOST_PERIODS:
-        raise InputError(f"There are {present.sum():,} {every}s, and at most {MOST_PERIODS:,} periods can be shown.")
-    codes = np.full(len(days), -1)
-    codes[dated] = (np.cumsum(present) - 1)[numbers - numbers.min()]
-    return [str(day) for day in (np.flatnonzero(present) + numbers.min()).astype("datetime64[D]")], codes
+
+    every: str
+    starts: list[str]
+    of_row: np.ndarray
+
+    @classmethod
+    def of(cls, days: np.ndarray, every: str) -> Self:
+        if every not in EVERY:
+            raise InputError(f"every must be one of {', '.join(EVERY)}, got {every!r}.")
+        dated = ~np.isnat(days)
+        if not dated.any():
+            raise InputError("No row has a date.")
+        first_days = days.astype("datetime64[M]").astype("datetime64[D]") if every == "month" else days
+        numbers = first_days[dated].astype(np.int64)
+        if every == "week":
+            numbers -= (numbers + 3) % 7  # 1970 began on a Thursday
+        present = np.bincount(numbers - numbers.min()) > 0
+        if present.sum() > MOST_PERIODS:
+            raise InputError(
+                f"There are {present.sum():,} {every}s, and at most {MOST_PERIODS:,} periods can be shown."
+            )
+        of_row = np.full(len(days), -1)
+        of_row[dated] = (np.cumsum(present) - 1)[numbers - numbers.min()]
+        starts = (np.flatnonzero(present) + numbers.min()).astype("datetime64[D]")
+        return cls(every, [str(day) for day in starts], of_row)

@@ -93,7 +93,6 @@ def write_together(outputs: Sequence[Output], *, inputs: Iterable[Path | bytes],
 def whole_or_nothing(
     out: Path,
     *,
-    is_earlier_output: IsEarlierOutput = lambda _: False,
     inputs: Iterable[Path | bytes] = (),
     force: bool = False,
 ) -> Iterator[BinaryIO]:
@@ -108,7 +107,7 @@ def whole_or_nothing(
     with _failure_reported(out):
         if is_stream(out):
             destination = _stream(out)
-        elif force or not out.exists() or out.stat().st_size == 0 or is_earlier_output(out):
+        elif force or not out.exists() or out.stat().st_size == 0:
             destination = _replacement(out)
         else:
             destination = _comparison(out)

@@ -10,8 +10,8 @@ import streamlit as st
 from ..present.audience import words_for
 from ..present.words import as_typed, parse_number
 from ..study.scenario import COST, DEFAULT, MOST_EDITABLE_CLASSES
-from ..study.subject import Subject
-from ..study.target import as_matrix
+from ..study.subject import Subject, has_probabilities
+from ..study.target import AUTO, as_matrix
 from . import state
 
 MATRICES = {"own": "My costs", "accuracy": "Accuracy", "balanced": "Balanced accuracy"}
@@ -72,12 +72,10 @@ def matrix_editor(subject: Subject) -> None:
         other_cost()
 
 
-def other_cost() -> None:
+def other_cost(key: str = "other_cost") -> None:
     cost, label = state.scenario().other_cost, "Deciding a case that is none of the classes costs"
     shown = "" if cost is None else f"{cost:.10g}"
-    state.bound(
-        st.text_input, label, "other_cost", shown, lambda typed: state.change(other_cost=parse_number(typed)), width=340
-    )
+    state.bound(st.text_input, label, key, shown, lambda typed: state.change(other_cost=parse_number(typed)), width=340)
 
 
 def _grid(matrix: Any, names: tuple[str, ...]) -> None:
@@ -126,11 +124,9 @@ def cost_options(subject: Subject) -> None:
         state.bound(st.text_input, "Class shares (%)", "shares", shown, set_shares, placeholder="as in the source")
     if not subject.reading:
         return
-    methods = {
-        "none": "Isotonic (default for measurements)" if subject.source.direction else "No",
-        "isotonic": "Isotonic",
-        "logistic": "Logistic",
-    }
+    methods = {AUTO: "If that is clearly cheaper", "none": "No", "isotonic": "Isotonic", "logistic": "Logistic"}
+    if not has_probabilities(subject.layout):
+        methods |= {AUTO: "Isotonic (the default for these scores)", "none": "Isotonic (these scores need it)"}
     state.setting(st.selectbox, "Recalibrate the scores", "recalibrate", options=list(methods), format_func=methods.get)
 
 

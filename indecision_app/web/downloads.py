@@ -1,5 +1,7 @@
 """What leaves the app: the rule, decisions and code. Each is made from the very rule that the page shows."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,6 +10,7 @@ import streamlit as st
 from ..exports import LANGUAGES, RuleFile, to_code
 from ..study.subject import Subject
 from ..study.uploads import Upload
+from ..tables import Reading
 from ..tables.formats.packing import inner_suffix
 from . import text
 
@@ -27,17 +30,24 @@ def decisions(label: str, saved: RuleFile, rows: Upload | Subject) -> None:
     assert file is not None and table is not None
     name, sheet, encoding = table.name, table.sheet, rows.encoding
     suffix = inner_suffix(name)
-    out = f"decisions{suffix if suffix in KEPT_FORMATS else '.xlsx' if sheet else '.csv'}"
+    stem = re.sub(r"[^\w-]+", "_", name.split(".")[0])[:60]
+    out = f"{stem}-decisions{suffix if suffix in KEPT_FORMATS else '.xlsx' if sheet else '.csv'}"
 
     def write() -> bytes:
         with TemporaryDirectory() as folder:
             saved.apply(file, name, Path(folder) / out, sheet=sheet, encoding=encoding, choices=choices)
             return (Path(folder) / out).read_bytes()
 
-    st.download_button(label, write, out, on_click="ignore")
+    st.download_button(label, write, out, on_click="ignore", key=f"decisions_{isinstance(rows, Upload) and rows.mark}")
 
 
-def code(saved: RuleFile) -> None:
+def code(saved: RuleFile, later: Sequence[Reading]) -> None:
+    """A later file may have other columns, or scores on another scale. The code is then for the one that is chosen."""
+    forms = {reading.table.name: saved.for_file(reading) for reading in later}
+    forms = {name: rule for name, rule in forms.items() if _sql_or_none(rule) != _sql_or_none(saved)}
+    if forms:
+        forms[f"the rule's own data ({saved.origin})"] = saved
+        saved = forms[st.selectbox("For rows that are written as in", list(forms), width=420)]
     titles = {name: language.title for name, language in LANGUAGES.items()}
     chosen = st.segmented_control(
         "Where will it run?", list(titles), format_func=titles.__getitem__, default="sql", required=True, wrap=True
@@ -52,3 +62,10 @@ def code(saved: RuleFile) -> None:
     if len(source) <= LONGEST_CODE:
         st.code(source, "python" if chosen == "numpy" else "sql", wrap_lines=True)
     st.download_button("Download the code", lambda: source, f"rule.{LANGUAGES[chosen].suffix}", on_click="ignore")
+
+
+def _sql_or_none(saved: RuleFile) -> str | None:
+    try:
+        return to_code(saved, "sql")
+    except ValueError:
+        return None

@@ -10,9 +10,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..present import assets
-from ..present.audience import figure_words, words_for
+from ..present.audience import figure_words
 from ..present.story import TITLE
-from ..present.views import view_of
+from ..present.views import scenario_view
 from ..present.views.start import start_view
 from ..present.words import as_html
 from ..study.presets import OBJECTIVES
@@ -28,7 +28,7 @@ def first_sentence(page: str, query: str) -> str:
         scenario = replace(scenario, objective=OBJECTIVES[page])
         with suppress(ValueError):
             subject = scenario.bundled_subject()
-            return view_of(subject, scenario.target(subject), words_for(scenario, subject)).frame.headline
+            return scenario_view(scenario, subject).frame.headline
     if not page:
         return start_view(scenario.start, figure_words(scenario), scenario.reviewer_accuracy).frame.headline
     return TITLE * (page == "learn")

@@ -1,103 +1,137 @@
-"""Files that meet a rule on Sign off: one with true classes checks it, and one without is only decided."""
+"""Files that meet a rule on Sign off. Each keeps its own verdict, and one without true classes is only decided."""
 
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from ..exports import RuleFile
-from ..exports.results import with_pooled
 from ..present import sentences
-from ..present.views.over_time import time_view
-from ..present.views.second_file import second_file_view
-from ..present.views.view import View
+from ..present.views.checks import check_views, leading_verdict, verdict_html
 from ..present.words import Words
+from ..study.checking import Check, CheckRequest, check
+from ..study.scenario import MOST_WATCHED
+from ..study.verdicts import Verdict
 from ..study.watching import EVERY
 from ..tables import Reading
 from . import cost_editor, downloads, pickers, state, text
-from .board import attempt, board
+from .board import board
 from .locker import locker
 from .upload import reading_shown, uploader
 
 NOT_WATCHED = "(all rows together)"
 
 
-def later_files(saved: RuleFile, words: Words) -> tuple[Reading | None, list[View]]:
-    """The second labelled file as the rule reads it, and the verdict on it."""
-    files = locker().later
+@dataclass
+class LaterFiles:
+    """What came of the files, the newest first."""
+
+    readings: list[Reading] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    unsettled: list[str] = field(default_factory=list)  # the names of those that cannot be used yet
+
+    @property
+    def labelled(self) -> Reading | None:
+        return next((reading for reading in self.readings if reading.sample.labels is not None), None)
+
+
+def later_files(saved: RuleFile, words: Words) -> LaterFiles:
     label = "A file that played no part in choosing the rule. One without true classes just gets decisions."
-    uploader(label, "later", partial(files.__setitem__, "new"))
-    if "new" in files and isinstance(found := _read("new", saved), Reading):
-        new, slot = files.pop("new"), "check" if found.sample.labels is not None else "decide"
-        for other in [name for name, upload in files.items() if upload.data is new.data]:
-            del files[other]
-        files[slot] = new
-    if "new" in files:  # an earlier verdict must not pass for this file's
-        _file("new", saved)
-        with suppress(ValueError):
-            if "check" in files and isinstance(kept := _read("check", saved), Reading):
-                return None, [second_file_view(saved, kept, words)]
-        return None, []
-    reading, views = _file("check", saved), list[View]()
+    uploader(label, "later", locker().add_later)
+    files = LaterFiles()
+    for mark in list(locker().later):
+        with st.container(border=True):
+            _file(mark, saved, words, files)
+    return files
+
+
+def verdict(files: LaterFiles, words: Words) -> None:
+    """The worst finding leads the page. Good news does not, while another file has no verdict."""
+    found = leading_verdict(files.checks, words)
+    if found and (found[0] is Verdict.CONTRADICTED or not files.unsettled):
+        st.html(verdict_html(*found))
+    for name in files.unsettled:
+        text.warning(f"{name} has no verdict yet. The reason is below.")
+
+
+def _file(mark: str, saved: RuleFile, words: Words, files: LaterFiles) -> None:
+    """One file's account of itself, its controls and its verdict; or why the rule cannot use it."""
+    found, choose = _read(mark, saved), partial(_choose, mark)
+    upload, reading = locker().later[mark], found if isinstance(found, Reading) else None
+    if isinstance(found, ValueError):
+        text.warning(f"{upload.name} cannot be used yet. {pickers.problem(found)}")
+        pickers.question(found, choose, mark)
+        files.unsettled.append(upload.name)
+    else:
+        text.caption(f"{upload.name}: {found.summary}.")
+    with st.container(horizontal=True):
+        if reading:
+            rows = "the new rows" if reading.sample.labels is None else "this file"
+            downloads.decisions(f"Download {rows} with decisions", saved, upload)
+        with st.popover("How it is read", key=f"{mark}_reading"):
+            pickers.how_it_is_read(upload, reading.layout if reading else None, choose, mark, for_rule=True)
+        st.button("Remove this file", key=f"{mark}_remove", on_click=_remove, args=(mark,), icon=":material/close:")
     if reading:
-        if saved.target.objective == "cost" and reading.sample.others and saved.target.other_cost is None:
-            cost_editor.other_cost()
-            saved = replace(saved, target=replace(saved.target, other_cost=state.scenario().other_cost))
-        views = _verdict("check", saved, reading, words)
-    if "decide" in files:
-        st.header("Rows to decide", anchor=False)
-        if rows := _file("decide", saved):
-            text.paragraph(sentences.decided(words, rows.sample.count(saved.decisions(rows))))
-            views += _verdict("decide", saved, rows, words)
-    return reading, views
+        files.readings.append(reading)
+        _judge(mark, saved, reading, words, files)
 
 
-def _verdict(slot: str, saved: RuleFile, reading: Reading, words: Words) -> list[View]:
+def _judge(mark: str, saved: RuleFile, reading: Reading, words: Words, files: LaterFiles) -> None:
     """On all the rows, or over time if the file has dates and one is chosen."""
-    column, watching = _time_column(slot, reading), []
+    upload, labelled = locker().later[mark], reading.sample.labels is not None
+    if not labelled:
+        text.paragraph(sentences.decided(words, reading.sample.count(saved.decisions(reading))))
+    other_cost = None
+    if saved.target.objective == "cost" and reading.sample.others and saved.target.other_cost is None:
+        cost_editor.other_cost(f"{mark}_other_cost")
+        other_cost = state.scenario().other_cost
+    request = CheckRequest(other_cost=other_cost)
+    if column := _time_column(mark, reading):
+        request = CheckRequest(None, column, state.scenario().every, upload.choices.dates, None, other_cost)
+    if not labelled and not column:
+        return
     try:
-        if column:
-            watching = [
-                time_view(saved, reading, column, state.scenario().every, locker().later[slot].choices.dates, words)
-            ]
+        with st.spinner("Working through the rows…"):
+            found = upload.memory.recall(
+                (saved.rule, saved.target, saved.layout, request), partial(check, saved, reading, request)
+            )
     except ValueError as error:
         text.warning(pickers.problem(error))
-        pickers.question(error, partial(_choose, slot), f"{slot}_dates")
-    if not watching:
-        return attempt(partial(second_file_view, saved, reading, words), "second_board") if slot == "check" else []
-    views = with_pooled(watching, saved, reading, words)
-    for place, view in enumerate(views):
-        board(view, f"{slot}_time_{place}")
-    return views
+        pickers.question(error, partial(_choose, mark), f"{mark}_check")
+        files.unsettled.append(upload.name)
+        return
+    files.checks.append(found)
+    for place, view in enumerate(check_views(found, words)):
+        board(view, f"{mark}_board_{place}")
 
 
-def _time_column(slot: str, reading: Reading) -> str | None:
+def _time_column(mark: str, reading: Reading) -> str | None:
     if not (columns := reading.date_columns):
         return None
-    tokens = {name: locker().later[slot].token(name) for name in columns}
-    column = next((name for name in columns if tokens[name] == state.scenario().time), None)
+    now, tokens = state.scenario(), {name: locker().later[mark].token(name) for name in columns}
+    column = next((name for name in columns if tokens[name] in now.time), None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         style: dict[str, Any] = {"options": [NOT_WATCHED, *columns], "width": 260}
         choose = partial(_set_time, tokens)
-        state.bound(st.selectbox, "Watch it over time, by", f"{slot}_time", column or NOT_WATCHED, choose, **style)
+        state.bound(st.selectbox, "Watch it over time, by", f"{mark}_time", column or NOT_WATCHED, choose, **style)
         if column:
-            state.bound(
-                st.selectbox, "Every", f"{slot}_every", state.scenario().every, _set_every, options=EVERY, width=130
-            )
+            state.bound(st.selectbox, "Every", f"{mark}_every", now.every, _set_every, options=EVERY, width=130)
     return column
 
 
 def _set_time(tokens: dict[str, str], column: str) -> None:
-    state.change(time=tokens.get(column, ""))
+    """The other files' columns stay as they are."""
+    others = [token for token in state.scenario().time if token not in tokens.values()]
+    chosen = [tokens[column]] if column in tokens else []
+    state.change(time=tuple([*others, *chosen][-MOST_WATCHED:]))
 
 
 def _set_every(period: str) -> None:
     state.change(every=period)
 
 
-def _read(slot: str, saved: RuleFile) -> Reading | ValueError:
+def _read(mark: str, saved: RuleFile) -> Reading | ValueError:
     files = locker().later
 
     def read() -> Reading | ValueError:
@@ -108,43 +142,17 @@ def _read(slot: str, saved: RuleFile) -> Reading | ValueError:
 
     with reading_shown() as progress:
         try:
-            upload = files[slot] = files[slot].opened(progress)
+            upload = files[mark] = files[mark].opened(progress)
         except ValueError as error:
             return error
         table: Any = upload.table
         return upload.memory.recall(saved.layout, read)
 
 
-def _file(slot: str, saved: RuleFile) -> Reading | None:
-    """One file's account of itself, with its controls; or why the rule cannot read it."""
-    if slot not in locker().later:
-        return None
-    found, choose = _read(slot, saved), partial(_choose, slot)
-    upload, reading = locker().later[slot], found if isinstance(found, Reading) else None
-    if isinstance(found, ValueError):
-        text.warning(f"{upload.name} cannot be used yet. {pickers.problem(found)}")
-        pickers.question(found, choose, slot)
-    else:
-        text.caption(f"{upload.name}: {found.summary}.")
-    with st.container(horizontal=True):
-        if reading:
-            downloads.decisions(
-                "Download this file with decisions" if slot == "check" else "Download the new rows with decisions",
-                saved,
-                upload,
-            )
-        with st.popover("How it is read", key=f"{slot}_reading"):
-            pickers.how_it_is_read(upload, reading.layout if reading else None, choose, slot, for_rule=True)
-        st.button("Remove this file", key=f"{slot}_remove", on_click=_remove, args=(slot,), icon=":material/close:")
-    if slot == "new" and (kept := locker().later.get("check")):
-        text.caption(f"{kept.name} is kept. Its verdict stays in the report, and comes back when you remove this file.")
-    return reading
-
-
-def _choose(slot: str, changes: dict[str, Any]) -> None:
+def _choose(mark: str, changes: dict[str, Any]) -> None:
     files = locker().later
-    files["new"] = files[slot].choosing(changes)
+    files[mark] = files[mark].choosing(changes)
 
 
-def _remove(slot: str) -> None:
-    locker().later.pop(slot, None)
+def _remove(mark: str) -> None:
+    locker().later.pop(mark, None)

@@ -19,6 +19,7 @@ from ..study.subject import Subject
 from ..study.uploads import Upload
 
 SWEEP_SECONDS = 10
+MOST_LATER_FILES = 12
 
 
 @dataclass
@@ -26,11 +27,17 @@ class Locker:
     subject: Subject | None = None
     upload: Upload | None = None  # behind `subject`
     pending: tuple[Upload, ValueError] | None = None  # could not be read as it stands, and why
-    later: dict[str, Upload] = field(default_factory=dict)  # on Sign off: to "check", to "decide", or "new"
+    later: dict[str, Upload] = field(default_factory=dict)  # on Sign off, by their marks, the newest first
     rule: RuleFile | None = None
     rule_in_use: bool = False
     tracks: list[Track] = field(default_factory=list)  # those of the sliders on screen, kept for `routes`
     last_seen: float = 0
+
+    def add_later(self, upload: Upload) -> None:
+        """No file displaces another, since that would take its verdict with it."""
+        if upload.mark not in self.later and len(self.later) >= MOST_LATER_FILES:
+            raise ValueError(f"Sign off holds at most {MOST_LATER_FILES} files. Remove one first.")
+        self.later = {upload.mark: self.later.get(upload.mark, upload)} | self.later
 
     def empty(self) -> None:
         self.subject = self.upload = self.pending = self.rule = None

@@ -50,13 +50,13 @@ def _set_group(column: str) -> None:
     state.change(each_group=subject.token(column) if subject and column != ALL_TOGETHER else "")
 
 
-def population(subject: Subject) -> None:
-    if subject.layout.weight:
+def population(subject: Subject, *, promised: bool = True) -> None:
+    if subject.layout.weight and promised:
         about = "The promise holds if no case in the population has a larger one."
         state.optional_setting(
             "Largest weight", "max_weight", in_percent=False, placeholder="as in the file", help=about
         )
-    elif subject.sample and subject.labelled and subject.n_classes == 2:
+    elif subject.sample and subject.labelled and subject.n_classes == 2 and not subject.layout.weight:
         label = "Real share of right answers (%)" if subject.layout.accepts else "Real share of positives (%)"
         state.optional_setting(label, "prevalence", placeholder="as in the file", width=220)
     state.percent_setting("Reviewers are right (%)", "reviewer_accuracy", width=220)

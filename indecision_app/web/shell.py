@@ -9,6 +9,7 @@ from ..exports import RuleFile
 from ..present import assets
 from ..present.audience import words_for
 from ..present.views import view_of
+from ..study.calibration import calibrate
 from ..study.presets import PRESETS, without_preset
 from ..study.scenario import DEFAULT
 from ..study.subject import Subject
@@ -16,6 +17,14 @@ from ..study.target import Target
 from ..tables import Ambiguous
 from . import board, downloads, pickers, state, text, upload
 from .locker import locker
+
+UNUSED = {
+    "prevalence": "the real share of positives. It needs labelled data of two classes, with no sampling weights.",
+    "max_weight": "the largest weight. It is a condition of a promise on weighted rows.",
+    "each_group": "limits within each group. They need their column, and do not go with costs.",
+    "amount": "the cost of each miss. This data lacks its column.",
+    "each_class": "limits within each decided class. They go with a limit on all errors.",
+}
 
 
 def style() -> None:
@@ -79,6 +88,11 @@ def target_of(subject: Subject) -> Target | None:
         return None
 
 
+def not_in_force(subject: Subject) -> list[str]:
+    """A page keeps a setting that it cannot use, for when it can again. It must not seem to be in force."""
+    return [f"Not in force here: {UNUSED[name]}" for name in state.scenario().not_in_force(subject)]
+
+
 def two_classes_needed(subject: Subject, *, exactly: bool = True) -> None:
     """Ends a page whose target does not fit the subject, and points to one that does."""
     if subject.layout.accepts:
@@ -126,16 +140,17 @@ def answer(on_pick: Callable[[float, float], object] | None = None) -> None:
         st.rerun()
     state.write_link()
     try:
-        target = now.target(subject)
         with st.spinner("Working through the rows…"):
-            view = view_of(subject, target, words_for(now, subject))
+            made = calibrate(subject, now.request(subject))
+            view = view_of(made, words_for(now, subject))
     except ValueError as error:
         stumble(error, "This cannot be worked out:")
         return
+    view.warnings += not_in_force(subject)
     board.board(view, on_pick=on_pick)
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", key="way_on"):
-        if view.point is not None:
-            downloads.rule(RuleFile.of(subject, target, view.point))
+        if made.result:
+            downloads.rule(RuleFile.of(made))
             label, icon = "Check it and sign off", ":material/arrow_forward:"
             if not (locker().rule and locker().rule_in_use):
                 st.page_link("pages/sign_off.py", label=label, icon=icon)

@@ -1,24 +1,23 @@
 """The parts of the sign-off page."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
 
-import indecision_core as ic
-
 from ..exports import RuleFile
-from ..exports.report import to_html
+from ..exports.report import report_on
 from ..present.audience import words_for
-from ..present.views import view_of
 from ..present.views.groups import group_view
-from ..present.views.models import models_view
+from ..present.views.models import models_view, more_labels_view
 from ..present.views.signed_rule import loaded_rule_view, own_rule_view
 from ..present.views.view import View
 from ..present.words import Words
-from ..study.rivals import Rival
+from ..study.calibration import Calibration, calibrate
+from ..study.checking import Check, broken_down
+from ..study.more_labels import MoreLabels, can_estimate
 from ..study.subject import Subject
-from ..study.target import Target
 from ..study.uploads import Upload
 from ..tables import DIRECTIONS, SCALES, Reading
 from . import board, downloads, shell, state, text
@@ -27,6 +26,7 @@ from .upload import uploader
 
 OBJECTIVES = {"error": "Error target", "types": "Two errors", "costs": "Costs"}
 LOADED, FOUND = "loaded", "guess"
+NO_RULE = "There is no rule to sign off yet."
 
 
 def rule_choice() -> None:
@@ -52,71 +52,101 @@ def _load(upload: Upload) -> None:
     locker().rule, locker().rule_in_use = RuleFile.loads(upload.data), True
 
 
-def rule_in_use() -> tuple[RuleFile | None, Subject | None, Words]:
-    """Show the rule, and return it with what it was made on, which a loaded rule lacks."""
+@dataclass(frozen=True)
+class InUse:
+    """The rule on Sign off. A loaded one has no source, and a target out of reach has no rule."""
+
+    words: Words
+    saved: RuleFile | None = None
+    subject: Subject | None = None
+    made: Calibration | None = None
+
+
+def rule_in_use() -> InUse:
+    """Show the rule, and return it with what it was made on."""
     now, held = state.scenario(), locker()
     if held.rule and held.rule_in_use:
         words = Words.of(held.rule.layout, volume=now.volume)
         board.board(loaded_rule_view(held.rule, words))
-        return held.rule, None, words
+        return InUse(words, held.rule)
     subject = shell.needed_subject()
     try:
-        target = now.target(subject)
-        point, studied = target.solve(subject), target.studied(subject)
-    except (ValueError, ic.Unreachable) as error:
-        shell.stumble(
-            error if isinstance(error, ValueError) else ValueError(error), "There is no rule to sign off yet."
-        )
-        return None, subject, words_for(now, subject)
-    subject, words = studied, words_for(now, studied)
-    board.board(own_rule_view(subject, target, point, words))
-    return RuleFile.of(subject, target, point), subject, words
+        made = calibrate(subject, now.request(subject))
+    except ValueError as error:
+        shell.stumble(error, NO_RULE)
+        return InUse(words_for(now, subject), None, subject)
+    words = words_for(now, made.subject)
+    if made.refusal:
+        text.warning(f"{NO_RULE} {made.refusal.reason}")
+        return InUse(words, None, subject, made)
+    view = own_rule_view(made, words)
+    view.warnings += shell.not_in_force(subject)
+    board.board(view)
+    return InUse(words, RuleFile.of(made), subject, made)
 
 
-def download_row(saved: RuleFile, subject: Subject | None, words: Words, checks: Sequence[View]) -> None:
-    def report() -> str:
-        view = view_of(subject, saved.target, words) if subject else loaded_rule_view(saved, words)
-        return to_html(subject, words, saved, view, checks)
-
+def download_row(saved: RuleFile, in_use: InUse, checks: Sequence[Check], further: Sequence[View]) -> None:
+    made = in_use.made
     with st.container(horizontal=True):
         downloads.rule(saved)
+        report = partial(report_on, saved, in_use.words, made, checks, further)
         st.download_button("Download the report", report, "report.html", "text/html", on_click="ignore")
-        if subject and subject.reading:
-            downloads.decisions("Download the rows with decisions", saved, subject)
+        if made and made.subject.reading:
+            downloads.decisions("Download the rows with decisions", saved, made.subject)
 
 
-def groups(saved: RuleFile, reading: Reading, words: Words) -> list[View]:
+def groups(saved: RuleFile, in_use: InUse, later: Reading | None) -> list[View]:
+    """On the newest labelled file, or else on the rule's own."""
+    made = in_use.made
+    if not (reading := later or (made and made.subject.reading)):
+        return []
+    st.header("Who carries the burden?", anchor=False)
     if not (columns := reading.group_columns):
         text.paragraph(f"{reading.table.name} has no column to group by (one with 2 to 50 different values).")
         return []
     column = next((name for name in columns if _token(name) == state.scenario().group), None)
     text.caption(f"On {reading.table.name}.")
     state.bound(st.selectbox, "Group by", "group", column, _set_group, options=columns, width=320)
-    return board.attempt(partial(group_view, saved, reading, column, words), "group_board") if column else []
+    if column is None:
+        return []
+
+    def view() -> View:
+        breakdown = made.broken_down(column) if made and not later else broken_down(saved, reading, column)
+        return group_view(breakdown, in_use.words)
+
+    return board.attempt(view, "group_board")
 
 
 def _token(column: str) -> str:
-    """One token serves the first file and the second, and names no column of either."""
+    """One token serves the first file and the later ones, and names no column of any."""
     subject = state.subject()
     if subject and subject.reading and column in subject.reading.table.columns:
         return subject.token(column)
-    second = locker().later.get("check")
-    return second.token(column) if second else ""
+    holders = (upload for upload in locker().later.values() if upload.table and column in upload.table.columns)
+    return next((upload.token(column) for upload in holders), "")
 
 
 def _set_group(column: str) -> None:
     state.change(group=_token(column))
 
 
-def models(subject: Subject, target: Target, words: Words) -> list[View]:
+def more_labels(made: Calibration, words: Words) -> list[View]:
+    if not can_estimate(made.subject, made.target) or made.subject.source.uneven_labels:
+        return []
+    st.header("What would more labels buy?", anchor=False)
+    return board.attempt(lambda: more_labels_view(MoreLabels.of(made.subject, made.target), words), "labels_board")
+
+
+def models(subject: Subject, words: Words) -> list[View]:
+    """The views that the report still lacks. It has the comparison already if the best is picked."""
+    st.header("Would another model do better?", anchor=False)
     reading, now = subject.reading, state.scenario()
     assert reading is not None
     columns = sorted(reading.spare_numbers, key=lambda name: name not in reading.rival_columns)
     if not columns:
         text.paragraph("This data has no other numeric column that could be another model's score.")
         return []
-    entries = {subject.column(token): ways for token, *ways in (entry.split(".") for entry in now.rivals)}
-    chosen = {name: ways for name, ways in entries.items() if name and name in columns}
+    chosen = {name: ways for name, ways in now.rival_ways(subject).items() if name in columns}
     label = "Other models' scores" + ": a column for each class, model by model" * (subject.n_classes > 2)
     state.bound(st.multiselect, label, "rivals", list(chosen), partial(_set_rivals, chosen), options=columns)
     for place, name in enumerate(list(chosen)[:: 1 if subject.n_classes == 2 else subject.n_classes]):
@@ -131,12 +161,17 @@ def models(subject: Subject, target: Target, words: Words) -> list[View]:
                 state.bound(
                     st.selectbox, title, f"rival_{place}_{title}", way, change, options=[FOUND, *ways], width=220
                 )
+    if not chosen:
+        return []
+    state.setting(st.toggle, "Use the best of these scores, and let the promise allow for the choice", "pick_best")
 
     def compare() -> View:
-        rivals = Rival.all_of([":".join([name, *ways]) for name, ways in chosen.items()], subject)
-        return models_view(subject, rivals, target, words)
+        comparison = calibrate(subject, replace(now.request(subject), compare=now.rivals_of(subject))).comparison
+        assert comparison is not None
+        return models_view(comparison, words)
 
-    return board.attempt(compare, "models_board") if chosen else []
+    views = board.attempt(compare, "models_board")
+    return [] if now.pick_best else views
 
 
 def _set_rivals(ways: dict[str, list[str]], columns: Sequence[str]) -> None:

@@ -64,12 +64,15 @@ def write_link() -> None:
 
 
 def use_source(source: str) -> None:
-    """Class names are put by with the source that they were typed for, and come back with it."""
+    """Class names and the population are put by with the source that they were typed for, and come back with it."""
     now, upload = scenario(), locker().upload
     link = upload.link_values() if source == "file" and upload else {}
     kept, names = without_preset(now), st.session_state.setdefault("class_names", {})
     names[now.source, now.file] = kept.names
-    put(kept.with_source(source, names.get((source, link.get("file", "")), "")).changed(**link))
+    populations: dict[str, dict[str, float | None]] = st.session_state.setdefault("populations", {})
+    populations[now.source] = {"prevalence": kept.prevalence, "max_weight": kept.max_weight}
+    moved = kept.with_source(source, names.get((source, link.get("file", "")), ""))
+    put(moved.changed(**link, **populations.get(source, {})))
 
 
 def subject() -> Subject | None:
@@ -127,5 +130,5 @@ def optional_setting(label: str, name: str, *, in_percent: bool = True, **option
 def reset() -> None:
     put(DEFAULT)
     locker().empty()
-    for remembered in ("class_names", "mixtures", "before_preset"):
+    for remembered in ("class_names", "populations", "mixtures", "before_preset"):
         st.session_state.pop(remembered, None)

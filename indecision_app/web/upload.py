@@ -13,9 +13,13 @@ from ..study.uploads import Progress, Upload
 from ..tables import Ambiguous, read_scores
 from . import pickers, state, text
 from .lending import lent
-from .locker import locker
+from .locker import MOST_LATER_FILES, locker
 
 PROGRESS_SECONDS = 0.3
+ADOPTED = (
+    "This score is one of those that you compared. So that the promise allows for the choice, the rule now uses the "
+    "best of them. You can turn that off on Sign off."
+)
 
 
 class UnlabelledError(ValueError):
@@ -92,7 +96,13 @@ def try_reading(upload: Upload, link: tuple[str, ...] = (), progress: Progress |
     same = now.source == "file" and (now.file == upload.mark or not held.upload)
     if same and held.subject and held.subject.layout.classes != reading.layout.classes:
         state.change(names="")  # they were given in the old order
-    held.subject, held.upload, held.pending = Subject.of(reading, upload.data, upload.encoding), upload, None
+    before, subject = held.subject, Subject.of(reading, upload.data, upload.encoding)
+    held.subject, held.upload, held.pending = subject, upload, None
+    if before:
+        carry = state.scenario().adopting if same else state.scenario().carried_over
+        state.put(carry(before, subject))
+    if state.scenario().pick_best and not now.pick_best:
+        state.complain(ADOPTED)
     if same:
         state.change(**upload.link_values())
     else:
@@ -115,8 +125,9 @@ def question() -> None:
     pickers.question(error, choose, "scores")
     with st.container(horizontal=True):
         if isinstance(error, UnlabelledError):
-            if st.button("Get decisions for it", type="primary"):
-                locker().later["new"], locker().pending = upload, None
+            if st.button("Get decisions for it", type="primary", disabled=len(locker().later) >= MOST_LATER_FILES):
+                locker().add_later(upload)
+                locker().pending = None
                 st.switch_page("pages/sign_off.py")
             st.button("Study it instead", on_click=choose, args=({"label": ""},))
         st.button("Discard this attempt", on_click=_discard)

@@ -63,6 +63,10 @@ class Rule(ABC):
     def takes_log_odds(self) -> bool:
         return getattr(self, "log_odds", None) is not None
 
+    def may_decide(self, decision: int | None) -> bool:
+        """False for a class that no score is ever given. None stands for any class."""
+        return True
+
     @abstractmethod
     def _decisions(self, scores: Scores, draws: Floats | float, amounts: Floats | None) -> Ints:
         """Those for rows with no score mean nothing."""
@@ -239,6 +243,12 @@ class BandRule(Rule):
     @property
     def takes_measurements(self) -> bool:
         return self.direction is not None
+
+    def may_decide(self, decision: int | None) -> bool:
+        at_the_top = 0 if self.direction == "lower" else 1
+        if decision is None:
+            return True
+        return self.upper < np.inf if decision == at_the_top else self.lower > -np.inf
 
     @property
     def tau(self) -> float:

@@ -71,6 +71,11 @@ class SplitRule(Rule):
     def ties(self) -> tuple[Tie, ...]:
         return tuple(tie for rule in self.parts for tie in rule.ties)
 
+    def may_decide(self, decision: int | None) -> bool:
+        if self.by == "class" and decision is not None:
+            return self.rules[decision] is not None
+        return any(rule.may_decide(decision) for rule in self.parts)
+
     def _decisions(self, scores: Scores, draws: Floats | float, amounts: Floats | None) -> Ints:
         if self.by == "class":
             scores, cells = scores.top_only, scores.top[0]

@@ -192,6 +192,15 @@ class Problem:
         fixed = self.prices(None)[truth, decided]
         return fixed if amounts is None else np.where((truth == 1) & (decided == 0), amounts, fixed)
 
+    def costs_by_row(self, decisions: Ints, review: Floats | None) -> Floats:
+        """What each of a labelled sample's rows costs, given these decisions."""
+        truth = self.source.require_labels()
+        costs = self.prices(review)[truth, decisions]
+        if self.amounts is None:
+            return costs
+        costs = np.where((truth == 1) & (decisions == 0), self.amounts, costs)
+        return costs + self.slip * self.amounts * ((truth == 1) & (decisions == ABSTAIN))
+
     def within_cap(self, ladder: Ladder, review: Floats, cap: float) -> CostRule:
         """Raise the price of review until no more than `cap` of the cases are worth it."""
         position = float(ladder.reach(ladder.total, max(cap * ladder.cases - ladder.unscored, 0)))
@@ -238,8 +247,7 @@ class Problem:
             rows = np.flatnonzero(sample.labels == 1)
             amounts = self.amounts[rows] * (1 if sample.masses is None else sample.masses[rows])
             if bill.outcome.audit:
-                audit, strata = sample.audit(decisions)
-                amounts *= audit.weights[strata[rows]]
+                amounts *= bill.outcome.audit.weights[sample.strata(decisions).of_row[rows]]
             bill.spent[1, 0] = amounts @ (decisions[rows] == 0)
             if self.slip and review is not None:
                 missed = self.slip * amounts @ (decisions[rows] == ABSTAIN)
@@ -370,7 +378,7 @@ def min_cost(
     """
     problem = Problem.of(source, costs, amounts, other_cost, reviewer_accuracy).recalibrated(recalibrate)
     cap = None if max_gamma is None else check_rate("max_gamma", max_gamma, zero=True, one=True)
-    review = _review_prices(abstain_cost, source.n_classes)
+    review = review_prices(abstain_cost, source.n_classes)
     rule, own = problem.solve(review, cap)
     cost, held_out = own.per_case + problem.flattery(rule), problem.fit is not None
     outcome = own.outcome
@@ -438,7 +446,7 @@ def bill(
     """
     problem, review = (
         Problem.of(source, costs, amounts, other_cost, reviewer_accuracy),
-        _review_prices(abstain_cost, source.n_classes),
+        review_prices(abstain_cost, source.n_classes),
     )
     return problem.bill(rule, review) if isinstance(rule, Rule) else problem.bill_of(rule, review)
 
@@ -464,7 +472,7 @@ def balanced_costs(shares: ArrayLike) -> Floats:
     return (1 - np.eye(given.size)) / (given.size * check_shares("shares", given, given.size)[:, None])
 
 
-def _review_prices(abstain_cost: ArrayLike | None, n_classes: int) -> Floats | None:
+def review_prices(abstain_cost: ArrayLike | None, n_classes: int) -> Floats | None:
     if abstain_cost is None:
         return None
     return np.broadcast_to(checked_costs("abstain_cost", abstain_cost, (), (n_classes,)), n_classes)

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import special
 
 from ..checks import Floats, Ints, Unreachable
-from ..guarantee import Trials
 from ..ladder import Ladder, running_sum
 from ..outcome import Answer
+from ..promises.walks import Tests, Trials
 from ..rules.rule import BandRule
 from ..sources.sample import Sample
 from ..tolerances import FAR, ROUNDING, TINY
@@ -78,11 +78,16 @@ class FreePair:
 
         return self.sample.remember("free curve", compute)
 
-    def tested(self) -> tuple[Trials, Ladder]:
-        if self.sample.weighting:
-            raise Unreachable("A free pair of thresholds is planned on unweighted rows.", cause="uneven_labels")
+    def tested(self) -> tuple[Tests, Ladder]:
+        if self.sample.prevalence:
+            raise Unreachable("A free pair of thresholds is planned without a prevalence.", cause="uneven_labels")
         path = self._path
-        return self.sample.remember("free trials", lambda: Trials.of(path.ladder, also=path.all_rows)), path.all_rows
+
+        def made() -> Tests:
+            trials = Trials.of(path.unplanned, also=path.tested)
+            return trials if self.sample.is_plain else trials.observing(path.all_rows)
+
+        return self.sample.remember("free trials", made), path.all_rows
 
     def rule(self, position: int) -> BandRule:
         return self._path.rule(self.sample, position)
@@ -135,26 +140,29 @@ class Cuts:
 
 @dataclass(frozen=True, eq=False)
 class Path:
-    """Nested bands from strict to lax, planned on a few rows; `ladder` counts only the other rows."""
+    """Nested bands from strict to lax, planned on a few of the `tested` rows. The others are `unplanned`."""
 
     lower: Floats
     upper: Floats
-    ladder: Ladder
+    unplanned: Ladder
+    tested: Ladder
     all_rows: Ladder
 
     @classmethod
     def of(cls, sample: Sample) -> Path:
-        low = sample.from_low
+        low = sample.tested_ladder(0)
+        if not low.classed[-1]:
+            raise Unreachable("Too few rows are left to place two thresholds.", cause="too_few_rows")
         values, counts = _planning_rows(Ladder(low.levels, low.classed, low.marked))
         logits = _smooth_logits(counts)
         is_high = logits[np.argsort(-np.abs(logits))] > 0
         # Cuts are short numbers between planning rows. The last step brings the two sides together.
         cuts = np.r_[-np.inf, sample.scored.cut_between(values[:-1], values[1:]), np.inf]
         lower, upper = cuts[np.cumsum(~is_high)], cuts[::-1][np.cumsum(is_high)]
-        everything = _count_bands(low, lower, upper)
+        tested = _count_bands(low, lower, upper)
         planned = _count_bands(Ladder(values, running_sum(counts.sum(axis=1)), running_sum(counts[:, 1])), lower, upper)
-        tested = replace(everything, total=everything.total - planned.total, marked=everything.marked - planned.marked)
-        return cls(lower, upper, tested, everything)
+        unplanned = replace(tested, total=tested.total - planned.total, marked=tested.marked - planned.marked)
+        return cls(lower, upper, unplanned, tested, _count_bands(sample.from_low, lower, upper))
 
     def rule(self, sample: Sample, position: int) -> BandRule:
         low, lower, upper = sample.from_low, float(self.lower[position - 1]), float(self.upper[position - 1])

@@ -8,14 +8,15 @@ import numpy as np
 
 from ..checks import Unreachable, check_option, check_rate, rate_text
 from ..outcome import Answer, OperatingPoint, Outcome, Promise
+from ..promises.cap import CAP_SHARE, least_cap
+from ..promises.walks import Starts, class_walks, walks
 from ..rates import GAMMA, Limit, limits_of
-from ..rules.rule import Rule
+from ..rules.rule import BandRule, Rule
 from ..rules.split import SplitRule
 from ..sources.sample import Sample
 from ..sources.source import Cases, Source, check_source
 from ..tolerances import LEAST_SHARE, NEGLIGIBLE
 from . import refusals
-from .cap import CAP_SHARE, least_cap
 from .free_band import FreePair
 from .nested import Accepting, Centred, Family, rates_at
 from .sides import Pair, Sides
@@ -77,8 +78,10 @@ def meet(
         )
         raise Unreachable(refusal.reason + nearest, cause="cap", best=refusal.best) from None
     outcome = source.tally(found.rule)
-    risk = outcome.risk if outcome.weighted or isinstance(found.rule, SplitRule) else found.risk
-    return OperatingPoint(found.rule, found.gamma, risk, outcome, promise=found.promise)
+    # A mixture's own ladder has more digits than its table. On data, every figure comes from the one table.
+    exact = not source.counted and not isinstance(found.rule, SplitRule)
+    gamma, risk = (found.gamma, found.risk) if exact else (outcome.gamma, outcome.risk)
+    return OperatingPoint(found.rule, gamma, risk, outcome, promise=found.promise)
 
 
 def find(
@@ -108,6 +111,7 @@ class Request:
     each_class: bool
     each_group: bool
     explain: bool = True  # whether a refusal is worth the time that its advice takes
+    starts: Starts = walks
 
     @classmethod
     def of(
@@ -123,6 +127,8 @@ class Request:
         limits = tuple(limit for limit in given if limit.rate is not GAMMA)
         cap = next((limit for limit in given if limit.rate is GAMMA), None)
         refusals.check_together(limits, cap, spend, each_class)
+        if each_class and band == "symmetric":
+            raise ValueError("each_class gives each class a threshold of its own, so the band cannot be symmetric")
         return cls(limits, cap, promised_at(source, limits, confidence), band, spend, each_class, each_group)
 
     @property
@@ -134,6 +140,8 @@ class Request:
         for share in (self.spend, cap.value if cap else None):
             if share is not None:
                 source.require_room(share)
+                if self.each_group and source.ungrouped > share and not self._decides_all(source):
+                    raise refusals.no_group(share, source.ungrouped)
         if confidence is not None:
             source.require_fair_labels(by_class=any(limit.rate.out_of == "class" for limit in self.limits))
         level = 1 - (1 - CAP_SHARE) * (1 - confidence) if cap and confidence else confidence
@@ -142,31 +150,34 @@ class Request:
             raise refusals.over_cap(cap.value, least, promised=bool(confidence))
         if confidence is None:
             return found
-        weighting = vars(source.weighting) if source.weighting else {}
         promise = Promise.of(
             confidence,
             (*self.limits, cap) if cap else self.limits,
             each_class=self.each_class,
             each_group=self.each_group,
-            prevalence=weighting.get("prevalence"),
-            max_weight=weighting.get("max_weight"),
+            prevalence=source.prevalence,
+            max_weight=source.weighting and source.weighting.max_weight,
             units=source.repeats > 0,
         )
-        return replace(found, promise=promise)
+        return replace(found, promise=promise.kept_by(found.rule))
+
+    def _decides_all(self, source: Source) -> bool:
+        """Whether this is the classical test, which reviews only what it must."""
+        return bool(self.limits) and self.spend == source.least_gamma
 
     def _rule_for(self, source: Source) -> Answer:
         if self.each_group:
             return replace(self, each_group=False)._by_cell(source, "group")
         if self.by_sides:
             return self._by_sides(source, self.limits)
-        family = family_of(source, self.band)
+        family = family_of(source.labelled_part if self.confidence else source, self.band, self.starts)
         if not self.limits:
             return family.spending(self.spend or 0)
         delta = self.limits[0].most
         if self.each_class and source.n_classes > 2:
-            return replace(self, each_class=False)._by_cell(source, "class")
-        # A free pair cannot be planned on weighted rows, but two sides within δ are within it together.
-        unplanned = isinstance(family, FreePair) and source.weighting and self.confidence
+            return replace(self, each_class=False, starts=class_walks)._by_cell(source, "class")
+        # A free pair cannot be planned under a prevalence, but two sides within δ are within it together.
+        unplanned = isinstance(family, FreePair) and source.prevalence and self.confidence
         if unplanned or (self.each_class and self.band != "accept"):
             return self._by_sides(source, limits_of(ppv=1 - delta, npv=1 - delta))
         if found := _nested(source, family, delta, self.confidence):
@@ -175,19 +186,26 @@ class Request:
 
     def _by_sides(self, source: Source, limits: Sequence[Limit]) -> Answer:
         each = shared_confidence(limits, self.confidence)
-        if self.confidence and each:
-            refusals.require_rows(source, [limit for limit in limits if not limit.at_least], self.confidence, each)
+        judged = source.labelled_part if each and self.spend is None else source
 
         def solver(cases: Cases) -> tuple[Rule, Sides, Pair]:
-            sides = Sides(source, cases, each)
+            sides = Sides(judged, cases, each)
             pair = sides.within(limits) if self.spend is None else sides.spending(limits[0], self.spend)
             return sides.rule(pair), sides, pair
 
-        rule, sides, pair = source.solve(solver)
-        if np.isnan(gamma := float(sides.gamma(pair))):
-            raise refusals.no_side(source, limits, each) if self.explain else Unreachable("")
+        rule, sides, pair = judged.solve(solver)
+        if np.isnan(sides.gamma(pair)):
+            raise self._no_side(judged, limits, each) if self.explain else Unreachable("")
+        if isinstance(source, Sample) and isinstance(rule, BandRule) and judged is not source:
+            zeros, below_ones = source.positions(rule)
+            sides, pair = Sides(source, source, each), (zeros, source.from_low.size - below_ones)
         sketch = sides.outcome(pair)
-        return Answer(rule, gamma, sketch.risk, sketch=sketch)
+        return Answer(rule, float(sides.gamma(pair)), sketch.risk, sketch=sketch)
+
+    def _no_side(self, source: Source, limits: Sequence[Limit], each: float | None) -> Unreachable:
+        if self.confidence and each and (refusal := refusals.too_few_rows(source, limits, self.confidence, each)):
+            return refusal
+        return refusals.no_side(source, limits, each)
 
     def _thresholds(self, source: Source) -> int:
         """How many are chosen apart from each other."""
@@ -207,9 +225,13 @@ class Request:
             if len(names) > MOST_GROUPS:
                 raise ValueError(f"limits can hold in at most {MOST_GROUPS:,} groups, and there are {len(names):,}")
             cells = cases.cells(by)
-            shared = source.weighting is not None and source.weighting.prevalence is not None
-            level = each_of(sum(cell is not None for cell in cells), self.confidence, independent=not shared)
-            answers = [replace(self, confidence=level)._attempt(cell) if cell else None for cell in cells]
+            level = each_of(sum(cell is not None for cell in cells), self.confidence, independent=not source.prevalence)
+            request = replace(self, confidence=level, explain=False)
+            answers = [request._attempt(cell, self._spend_in(cell, source)) if cell else None for cell in cells]
+            if self.spend is not None and not self._decides_all(source):
+                failed = [name for name, cell, own in zip(names, cells, answers, strict=True) if cell and not own]
+                if failed:
+                    raise refusals.groups_over(self.spend, failed)
             found = [
                 (own, cell.mass * (1 - own.gamma)) for own, cell in zip(answers, cells, strict=True) if own and cell
             ]
@@ -225,16 +247,24 @@ class Request:
 
         return source.solve(solver)[1]
 
-    def _attempt(self, cell: Source) -> Answer | None:
+    def _spend_in(self, cell: Source, whole: Source) -> float | None:
+        """The cases with no group are all reviewed, which leaves less for each group."""
+        if self.spend is None:
+            return None
+        if self._decides_all(whole):
+            return cell.least_gamma
+        return (self.spend - whole.ungrouped) / (1 - whole.ungrouped)
+
+    def _attempt(self, cell: Source, spend: float | None) -> Answer | None:
         """A cell with no rule goes to review."""
         if isinstance(cell, Sample) and cell.labels is None and (self.limits or cell.direction or self.band == "free"):
             return None
         with suppress(Unreachable):
-            if self.spend is not None:
-                cell.require_room(self.spend)
+            if spend is not None:
+                cell.require_room(spend)
             if self.confidence is not None:
                 cell.require_fair_labels()
-            return replace(self, explain=False)._rule_for(cell)
+            return replace(self, spend=spend)._rule_for(cell)
         return None
 
 
@@ -254,7 +284,7 @@ def promised_at(source: Source, limits: Sequence[Limit], confidence: float | Non
     return confidence if source.counted and limits else None
 
 
-def family_of(source: Source, band: str | None) -> Family:
+def family_of(source: Source, band: str | None, starts: Starts = walks) -> Family:
     check_source(source)
     check_option("band", band, (None, "symmetric", "free", "accept"))
     if band == "symmetric" and source.direction:
@@ -264,7 +294,9 @@ def family_of(source: Source, band: str | None) -> Family:
     if band == "accept":
         return Accepting(source)
     # A mixture's posteriors are true, so its best pair of thresholds is the centred one.
-    return FreePair(source) if isinstance(source, Sample) and (band == "free" or source.direction) else Centred(source)
+    if isinstance(source, Sample) and (band == "free" or source.direction):
+        return FreePair(source)
+    return Centred(source, starts)
 
 
 def _nested(source: Source, family: Family, delta: float, confidence: float | None) -> Answer | None:
@@ -272,17 +304,22 @@ def _nested(source: Source, family: Family, delta: float, confidence: float | No
         raise ValueError(f"delta must be at least {LEAST_SHARE} for a mixture, got {delta}; phase_need goes further")
     if confidence is None:
         return family.within(delta)
-    tests, ladder = family.tested()
-    position = tests.certify(delta, confidence)
-    return Answer(family.rule(position), *rates_at(ladder, position)) if position else None
+    position = family.tested()[0].certify(delta, confidence)
+    return promised_answer(source, family, position) if position else None
+
+
+def promised_answer(source: Source, family: Family, position: int) -> Answer:
+    """One of the nested rules of the source's labelled part, with its share undecided on all the rows."""
+    rule, (gamma, risk) = family.rule(position), rates_at(family.tested()[1], position)
+    return Answer(rule, source.share_undecided(rule) if source.unlabelled else gamma, risk)
 
 
 def _too_strict(source: Source, family: Family, delta: float, confidence: float | None) -> Unreachable:
     """Scores that rank well but are far from true probabilities fail only because the band is centred."""
-    refusal = refusals.no_threshold(source, family, delta, confidence)
+    refusal = refusals.no_threshold(source.labelled_part, family, delta, confidence)
     if isinstance(source, Sample) and source.n_classes == 2 and type(family) is Centred:
         with suppress(Unreachable):
-            if free := _nested(source, FreePair(source), delta, confidence):
+            if free := _nested(source, FreePair(source.labelled_part if confidence else source), delta, confidence):
                 reason = (
                     f"A band centred on 50% cannot reach an error rate of {rate_text(delta)} on these rows, but two "
                     f"free thresholds can (band: free), with {rate_text(free.gamma)} undecided."

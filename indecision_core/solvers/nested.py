@@ -1,16 +1,16 @@
 """Rules nested from strict to lax, for a limit on all errors together (the paper's sections 2, 4 and 5)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from ..checks import Floats
-from ..guarantee import Tests, Trials
 from ..ladder import Ladder
 from ..outcome import Answer
+from ..promises.walks import Starts, Tests, walks
 from ..rates import ratio
 from ..rules.rule import Rule
 from ..sources.source import Cases, Source
@@ -79,6 +79,7 @@ class Centred:
     """Decide the most probable class, and leave the least confident cases undecided."""
 
     source: Source
+    starts: Starts = walks
 
     def _ladder(self, cases: Cases) -> Ladder:
         return cases.by_confidence
@@ -138,7 +139,7 @@ class Centred:
         return RiskCurve(gamma, ladder.read(ladder.marked, ladder.cover(decided)) / decided, decided, continuous=True)
 
     def tested(self) -> tuple[Tests, Ladder]:
-        return self.source.tests(None), self.source.cases().by_confidence
+        return self.source.tests(None, self.starts), self.source.cases().by_confidence
 
     def rule(self, position: int) -> Rule:
         return self._rule(self.source.cases(), position)
@@ -154,5 +155,5 @@ class Accepting(Centred):
         return band_between(cases, 0, position)
 
     def tested(self) -> tuple[Tests, Ladder]:
-        tests = self.source.tests(1)  # with the walks for a whole file, since this side may take all of it
-        return replace(tests, one_side=False) if isinstance(tests, Trials) else tests, self.source.cases().from_high
+        # This side may take all of the file, so it has the same walks as a centred band.
+        return self.source.tests(1, self.starts), self.source.cases().from_high

@@ -7,8 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from ..checks import Unreachable, rate_text
-from ..guarantee import allowed_errors, rows_for
-from ..rates import Limit, exact_interval
+from ..intervals import exact_interval
+from ..promises.walks import allowed_errors, rows_for
+from ..rates import Limit
 from ..rules.rule import Rule
 from ..sources.source import Cases, Source
 from ..tolerances import NEGLIGIBLE
@@ -39,13 +40,16 @@ def check_together(limits: Sequence[Limit], cap: Limit | None, spend: float | No
         raise ValueError(f"{names} will settle the share to review, so gamma cannot: to cap it, give max_gamma")
     if each_class and not limits:
         raise ValueError("each_class needs a limit on errors, such as delta")
+    for limit in limits:
+        if each_class and limit.rate.side is not None and limit.rate.out_of != "side":
+            raise ValueError(f"each_class holds a limit within each decided class, and {limit.name} is not such a rate")
 
 
 def no_threshold(source: Source, family: Family, delta: float, confidence: float | None) -> Unreachable:
     goal = f"an error rate of {rate_text(delta)}"
     if confidence is not None:
         tests, ladder = family.tested()
-        return tests.refusal(delta, confidence, round(ladder.cases - source.unlabelled))
+        return tests.refusal(delta, confidence, round(ladder.cases) - source.repeats)
     if source.counted:
         best = family.least_risk()
         reason = f"The scores are too weak for {goal}: the lowest on these rows is {rate_text(best, up=True)}."
@@ -57,20 +61,23 @@ def no_threshold(source: Source, family: Family, delta: float, confidence: float
     return Unreachable(f"No usable rule reaches {goal}: {why}.", best=family.least_risk())
 
 
-def require_rows(source: Source, limits: Sequence[Limit], confidence: float, each: float) -> None:
+def too_few_rows(source: Source, limits: Sequence[Limit], confidence: float, each: float) -> Unreachable | None:
+    """For limits out of one true class that has too few cases to show them, even with no errors."""
     reasons, needs = [], []
-    for limit in limits:
+    for limit in (limit for limit in limits if limit.rate.out_of == "class"):
         truth = 1 - (limit.rate.side or 0)
         rows, needed = int(source.class_rows(truth)), rows_for(limit.most, each)
         if allowed_errors(rows, limit.most, each) < 0:
-            needs.append((1 - (1 - each) ** (1 / max(rows, 1)), needed))
+            least_errors = 1 - (1 - each) ** (1 / max(rows, 1))
+            best, bound = (1 - least_errors, "more") if limit.at_least else (least_errors, "less")
+            needs.append((best, needed))
             reasons.append(
-                f"Too few {CLASS_NOUNS[truth]} to promise a {limit.rate.title} of {rate_text(limit.most)} at "
-                f"{rate_text(confidence)} confidence: {needed:,} are needed, and {rows:,} can show no less than "
-                f"{rate_text(needs[-1][0])}."
+                f"Too few {CLASS_NOUNS[truth]} to promise {in_words([limit])} at {rate_text(confidence)} confidence: "
+                f"{needed:,} are needed, and {rows:,} can show no {bound} than {rate_text(best)}."
             )
-    if reasons:
-        raise Unreachable(" ".join(reasons), cause="too_few_rows", best=needs[0][0], rows_needed=needs[0][1])
+    if not reasons:
+        return None
+    return Unreachable(" ".join(reasons), cause="too_few_rows", best=needs[0][0], rows_needed=needs[0][1])
 
 
 def no_side(source: Source, limits: Sequence[Limit], each: float | None) -> Unreachable:
@@ -118,6 +125,18 @@ def no_cell(by: str, counted: bool, *, promised: bool) -> Unreachable:
         else "none meets them"
     )
     return Unreachable(f"The limits cannot hold within each {by}: {why}.", cause="weak_scores" if counted else "floor")
+
+
+def no_group(share: float, ungrouped: float) -> Unreachable:
+    why = f"{rate_text(ungrouped, up=True)} of the cases have a blank group, and those always go to review"
+    reason = f"{rate_text(share)} sent to review is out of reach: {why}. Fill in the blank groups, or allow more."
+    return Unreachable(reason, cause="unscored", best=ungrouped)
+
+
+def groups_over(share: float, names: Sequence[str]) -> Unreachable:
+    some = ", ".join(f"“{name}”" for name in names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
+    why = f"no rule meets the target for {some}"
+    return Unreachable(f"{rate_text(share)} sent to review is out of reach in each group: {why}.", cause="too_few_rows")
 
 
 def over_cap(cap: float, least: float, *, promised: bool) -> Unreachable:

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
-from ..bets import Bets
 from ..checks import Floats, Ints
-from ..guarantee import allowed_errors
 from ..ladder import Ladder
 from ..outcome import Outcome
+from ..promises.walks import allowed_errors, side_walks
 from ..rates import RISK, Limit, Rate
 from ..rules.rule import Rule
 from ..sources.source import Cases, Source
@@ -91,16 +90,12 @@ class Sides:
         ladder, of_class = self.ladders[side], self.class_total(1 - side)
         if limit.rate.out_of == "side":  # on data it does not rise steadily, which `_apart` sees to
             return ladder.last_within(ladder.errors, ladder.judged, limit.most) if ladder.divisible else ladder.size
+        observed = ladder.reach(ladder.marked, limit.most * (of_class if limit.rate.out_of == "class" else judged))
         if self.confidence is None:
-            return ladder.reach(ladder.marked, limit.most * (of_class if limit.rate.out_of == "class" else judged))
-        if self.source.weighting and self.source.weighting.prevalence is None:
-            bets = cast(Bets, self.source.tests(side)).out_of_class(1 - side)
-            position = np.vectorize(lambda most: bets.certify(most, self.confidence or 0) or -1)(limit.most)
-        else:  # a prevalence weights all of a class alike
-            rows = self.source.class_rows(1 - side)
-            allowed = allowed_errors(rows, limit.most, self.confidence)
-            budget = (np.maximum(allowed, 0) + 0.5) * of_class / max(rows, 1)
-            position = np.where(allowed < 0, -1, ladder.reach(ladder.marked, budget))
+            return observed
+        allowed = allowed_errors(self.source.class_rows(1 - side), limit.most, self.confidence)
+        tested = self.source.tested_ladder(side)
+        position = np.where(allowed < 0, -1, np.minimum(tested.reach(tested.marked, allowed + 0.5), observed))
         return np.maximum(position, 0) if limit.at_least else position  # a case in review is caught, or cleared
 
     def within(self, limits: Sequence[Limit]) -> Pair:
@@ -109,8 +104,12 @@ class Sides:
 
         def positions(judged: Any) -> Pair:
             zeros, ones = (self._tightest(own, judged) for own in by_side)
-            if self.cases.from_low.divisible or all(limit.rate.out_of != "side" for limit in limits):
+            if not any(limit.at_least for limit in limits):  # where these overlap, the paper takes the level-α test
                 return zeros, ones
+            if min(zeros, ones) < 0:
+                return zeros, ones
+            if self.cases.from_low.divisible:
+                return self._apart_exactly(float(zeros), float(ones))
             return self._apart(self._allowed(by_side[0], zeros), self._allowed(by_side[1], ones))
 
         shape = np.broadcast(*(limit.most for limit in limits)).shape
@@ -133,21 +132,49 @@ class Sides:
                 edges = np.flatnonzero(np.diff(meets, append=False))
                 starts, ends = edges[::2] + 1, edges[1::2]
             else:
-                starts, ends = self.source.tests(side).stretches(limit.most, self.confidence)
+                starts, ends = self.source.tests(side, side_walks).stretches(limit.most, self.confidence)
         kept = starts <= furthest
         return np.r_[0, starts[kept]], np.r_[0, np.minimum(ends[kept], furthest)]
 
-    def _apart(self, lows: Stretches, highs: Stretches) -> Pair:
-        """The allowed pair that decides most and does not overlap; of several, that which decides class 1 most."""
+    def mistakes(self, pair: Pair) -> Any:
+        return sum(ladder.read(ladder.errors, at) for ladder, at in zip(self.ladders, pair, strict=True))
+
+    def _apart_exactly(self, zeros: float, ones: float) -> Pair:
+        """On a mixture, sides that overlap meet at the cut between them that makes the fewest mistakes."""
         size = self.cases.from_low.size
+        if zeros + ones <= size:
+            return zeros, ones
+        cuts = np.r_[size - ones, np.arange(np.ceil(size - ones), zeros), zeros]
+        best = cuts[self.mistakes((cuts, size - cuts)).argmin()]
+        return best, size - best
 
-        def last(allowed: Stretches, most: Any) -> Any:
-            return np.minimum(most, allowed[1][np.searchsorted(allowed[0], most, side="right") - 1])
-
-        zeros = last(lows, size - last(highs, np.r_[*highs, size - np.r_[*lows]]))
-        ones = last(highs, size - zeros)
-        best = np.lexsort((ones, np.where(zeros + ones == size, np.inf, self.decided((zeros, ones)))))[-1]
+    def _apart(self, lows: Stretches, highs: Stretches) -> Pair:
+        """The allowed pair that does not overlap and decides most; of several, that with the fewest mistakes."""
+        size = self.cases.from_low.size
+        if (cut := self._best_single_cut(lows, highs)) is not None:
+            return cut, size - cut
+        # One side of the best pair is at the end of a stretch, or the gap could be narrowed.
+        tried_ones = np.r_[*highs, size - np.r_[*lows]]
+        zeros = _last_allowed(lows, size - _last_allowed(highs, tried_ones))
+        ones = _last_allowed(highs, size - zeros)
+        decided = np.where(zeros + ones == size, np.inf, self.decided((zeros, ones)))
+        best = np.lexsort((self.mistakes((zeros, ones)), -decided))[0]
         return zeros[best], ones[best]
+
+    def _best_single_cut(self, lows: Stretches, highs: Stretches) -> int | None:
+        """Of the allowed cuts that decide both classes and review nothing, that with the fewest mistakes."""
+        low, high = self.ladders
+        size = low.size
+        # Between two neighbouring edges, either every cut is allowed or none is.
+        edges = np.unique(np.r_[lows[0], lows[1] + 1, size - highs[1], size - highs[0] + 1].clip(1, size))
+        firsts, lasts = edges[:-1], edges[1:] - 1
+        allowed = (_last_allowed(lows, firsts) == firsts) & (_last_allowed(highs, size - firsts) == size - firsts)
+        if not allowed.any():
+            return None
+        mistakes = self.source.remember("mistakes by cut", lambda: low.errors + high.errors[::-1])
+        fewest = np.minimum.reduceat(mistakes[: edges[-1]], firsts)
+        stretch = np.where(allowed, fewest, np.inf).argmin()
+        return int(firsts[stretch] + mistakes[firsts[stretch] : lasts[stretch] + 1].argmin())
 
     def spending(self, limit: Limit, gamma: Any) -> Pair:
         """One side as far as a limit on it allows, and the other until no more than γ is left undecided."""
@@ -186,7 +213,8 @@ class Sides:
         return positions(judged)
 
     def rule(self, pair: Pair) -> Rule:
-        return band_between(self.cases, max(float(pair[0]), 0), max(float(pair[1]), 0))
+        zeros, ones = np.clip(pair, 0, self.cases.from_low.size).astype(float).tolist()
+        return band_between(self.cases, zeros, ones)
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,6 +248,12 @@ class Frontier:
     def rule(self, index: Any) -> Rule:
         zeros, ones = np.broadcast_arrays(*self.pair)
         return self.sides.rule((zeros[index], ones[index]))
+
+
+def _last_allowed(allowed: Stretches, most: Ints) -> Ints:
+    """The furthest allowed position that is not past each of these."""
+    starts, ends = allowed
+    return np.minimum(most, ends[np.searchsorted(starts, most, side="right") - 1])
 
 
 def _last_true(holds: Callable[[Floats], Any], most: Floats) -> Floats:

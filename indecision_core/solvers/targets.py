@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import as_floats, check_range, check_rate
-from ..guarantee import Trials
 from ..outcome import OperatingPoint
+from ..promises.walks import Trials, side_walks
 from ..rates import Limit, error_types, limits_of
-from ..rules.rule import BandRule, Rule
+from ..rules.rule import Rule
 from ..sources.sample import Sample
 from ..sources.source import Cases, Source, check_source
 from ..tolerances import NEGLIGIBLE
 from .free_band import FreePair
-from .limits import family_of, meet, promised_at, shared_confidence
-from .nested import RiskCurve, rates_at
+from .limits import family_of, meet, promised_answer, promised_at, shared_confidence
+from .nested import RiskCurve
 from .sides import Frontier, Sides
 
 REDRAWS = 100
@@ -42,9 +42,8 @@ class TwoErrorPoint(OperatingPoint):
 
     @classmethod
     def of(cls, point: OperatingPoint, rates: str = "per_class", *, both_sides: bool = True) -> TwoErrorPoint:
-        rule, outcome = point.rule, point.outcome
-        single = isinstance(rule, BandRule) and rule.lower == rule.upper
-        closed = both_sides and (single or outcome.decisions[-1] == outcome.unscored)
+        outcome = point.outcome
+        closed = both_sides and outcome.decisions[-1] <= outcome.unscored + NEGLIGIBLE
         status = "exhausted" if not outcome.decisions[0] else "no_abstention_needed" if closed else "ok"
         type1, type2 = outcome.error_types(rates)
         return cls(**vars(point), type1=type1, type2=type2, rates=rates, status=status)
@@ -191,8 +190,10 @@ def lowest_delta(source: Source, *, confidence: float | None = 0.95, band: str |
         return family.least_risk()
     if source.uneven_labels:
         return None
-    if source.weighting and isinstance(family, FreePair):  # each side is then held to δ
-        return min(filter(None, (source.tests(side).lowest_delta((1 + level) / 2) for side in (0, 1))), default=None)
+    family = family_of(source.labelled_part, band)
+    if source.prevalence and isinstance(family, FreePair):  # each side is then held to δ
+        sides = (source.labelled_part.tests(side, side_walks) for side in (0, 1))
+        return min(filter(None, (tests.lowest_delta((1 + level) / 2) for tests in sides)), default=None)
     return source.remember(("lowest", type(family).__name__, level), lambda: family.tested()[0].lowest_delta(level))
 
 
@@ -263,14 +264,16 @@ def _projected(
     files: Callable[[Trials], list[Trials]],
 ) -> list[float | None]:
     """The promised γ in each of some imagined files, least first."""
-    family = family_of(sample, band)
+    check_source(sample)
+    family = family_of(sample.labelled_part, band)
     sample.require_labels()
     if sample.weighting:
         raise ValueError("what more labels would bring is not estimated for weighted rows")
     check_range("factor", np.array([factor]), 1, 1e15 / sample.total, "at least 1")
-    (trials, ladder), levels = family.tested(), (check_rate("delta", delta), check_rate("confidence", confidence))
+    trials, levels = family.tested()[0], (check_rate("delta", delta), check_rate("confidence", confidence))
     positions = sorted((file.certify(*levels) or 0 for file in files(cast(Trials, trials))), reverse=True)
-    return [rates_at(ladder, position)[0] if position else None for position in positions]
+    gammas = {position: promised_answer(sample, family, position).gamma for position in set(positions) - {0}}
+    return [gammas.get(position) for position in positions]
 
 
 def frontier(

@@ -8,22 +8,24 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ..audit import Audit, stratify, uneven_stretch, unlike_all
-from ..bets import Bets, entries
-from ..checks import Floats, Ints, Unreachable, as_floats, check_option, check_range, rate_text
-from ..guarantee import Tests, Trials
+from ..audit import Audit, Strata, uneven_stretch, uneven_within, unlike_all
+from ..checks import Floats, Ints, Mask, Unreachable, as_floats, check_option, check_range, check_rate, rate_text
+from ..intervals import Spread
 from ..ladder import Ladder, count_ladder
 from ..outcome import Outcome
+from ..promises.prevalence import Bets, Shift, ShiftedTrials
+from ..promises.walks import Starts, Tests, Trials
 from ..rates import ratio
-from ..rules.rule import ABSTAIN, BandRule, Rule
+from ..rules.rule import ABSTAIN, BandRule, ConfidenceRule, Rule
 from ..rules.split import members
 from ..scores import Scores, sum_tolerance
 from ..tolerances import FAR, ROUNDING
+from . import draws
 from .memory import Memory
 from .source import Cases, Source
-from .weighting import Weighting, one_row_each
+from .weighting import Weighting, checked_weights, largest_weight, prevalence_weights, unit_numbers
 
 UNLABELLED = -1
 MOST_BETS = 1024
@@ -49,7 +51,7 @@ class Sample(Source):
     weights : (n,) array, optional
         Sampling weights. The labelled rows then stand for the whole population.
     units : (n,) array, optional
-        The patient or customer. One labelled row of each counts as labelled, chosen without regard to its contents.
+        The patient or customer. A promise then rests on one row of each, drawn at random.
 
     Examples
     --------
@@ -80,19 +82,16 @@ class Sample(Source):
         if not 0 < self.total <= 10**15:
             raise ValueError(f"counts must add up to between 1 and 10^15, got {self.total}")
         self.labels = None if labels is None else self._checked_labels(labels, others)
-        self.weights: Floats | None = None
+        if units is not None and counts is not None:
+            raise ValueError("give counts or units, not both: a row that stands for many cases is no one unit's")
+        self.units = None if units is None else unit_numbers(units, len(self.scored))
+        self._given_weights = None if weights is None else checked_weights(weights, len(self.scored))
+        self.weights: Floats | None = None  # they average 1
         self.weighting: Weighting | None = None
-        self._set_aside: Any = None  # labelled rows that repeat a unit
-        if units is not None and self.labels is not None:
-            if counts is not None:
-                raise ValueError("give counts or units, not both: a row that stands for many cases is no one unit's")
-            self._set_aside = (self.labels != UNLABELLED) & ~one_row_each(units, self.labels != UNLABELLED)
-            self.labels[self._set_aside] = UNLABELLED
         self._take_stock()
         if self.unscored == self.total:
             raise ValueError("no row has a score")
-        self._given_weights = None if weights is None else np.array(as_floats("weights", weights))
-        if self._given_weights is not None:
+        if weights is not None:
             self._weigh(None, None)
         if hasattr(scores, "columns") and self.labels is not None:
             self._check_column_order(list(scores.columns))
@@ -114,27 +113,44 @@ class Sample(Source):
         self.unscored = 0 if self.scored.missing is None else self._cases(self.scored.missing)
         self.unlabelled = self.total if self.labels is None else self._cases(self.labels == UNLABELLED)
         self.others = 0 if self.labels is None else self._cases(self.labels == self.n_classes)
-        self.repeats = 0 if self._set_aside is None else self._cases(self._set_aside)
         if self.labels is not None and (self.unlabelled or self.unscored) and not self._cases(self._judged):
             self.labels, self.unlabelled, self.others = None, self.total, 0  # no decision could be judged
         self._memory = Memory(16)
 
     def _weigh(self, prevalence: float | None, max_weight: float | None) -> None:
-        cases = np.ones(len(self.scored)) if self.counts is None else self.counts
-        if self._given_weights is not None:
-            if prevalence is not None:
-                raise ValueError(
-                    "give sampling weights or a prevalence, not both: the weights already say how common each class is"
-                )
-            counting = cases if self.labels is None else cases * (self.labels != UNLABELLED)
-            self.weighting, self.weights = Weighting.by_row(self._given_weights, max_weight, counting / self.total)
+        given = self._given_weights
+        if given is not None and prevalence is not None:
+            raise ValueError(
+                "give sampling weights or a prevalence, not both: the weights already say how common each class is"
+            )
+        if given is None and max_weight is not None:
+            raise ValueError("max_weight goes with sampling weights")
+        if given is not None:
+            weights = given if self.labels is None else given * self._labelled
+            self.weighting = Weighting(max_weight=largest_weight(weights * (self._row_cases > 0), max_weight))
         elif prevalence is not None:
             if self.n_classes != 2 or self.others:
                 raise ValueError("a prevalence is for two classes, with no truth that is neither")
-            self.weighting, weights = Weighting.by_class(prevalence, self.require_labels(), cases)
-            self.weights = weights * self.total
-        if max_weight is not None and self._given_weights is None:
-            raise ValueError("max_weight goes with sampling weights")
+            cases = self._row_cases if self._label_weights is None else self._row_cases * self._label_weights
+            weights = prevalence_weights(check_rate("prevalence", prevalence), self.require_labels(), cases)
+            self.weighting = Weighting(prevalence=float(prevalence))
+        else:
+            return
+        weights = weights if self._label_weights is None else weights * self._label_weights
+        self._weight_unit = float(weights @ self._row_cases) / self.total
+        self.weights = weights / self._weight_unit
+
+    @property
+    def _row_cases(self) -> Floats:
+        return np.ones(len(self.scored)) if self.counts is None else self.counts
+
+    @property
+    def _labelled(self) -> Mask:
+        return np.zeros(len(self.scored), bool) if self.labels is None else self.labels != UNLABELLED
+
+    @property
+    def prevalence(self) -> float | None:
+        return self.weighting.prevalence if self.weighting else None
 
     def _fresh(self) -> Sample:
         """A copy without what has been worked out."""
@@ -167,15 +183,40 @@ class Sample(Source):
         fresh._weigh(prevalence, max_weight)
         return fresh
 
+    def at_prevalence(self, prevalence: float) -> Sample:
+        """As `reweighted`, but a file that lacks a class is kept: its rates within the other can still be known."""
+        if self.labels is None or self.n_classes != 2 or self.class_totals.all():
+            return self.reweighted(prevalence=prevalence)
+        fresh = self._fresh()
+        fresh.weighting = Weighting(prevalence=check_rate("prevalence", prevalence))
+        return fresh
+
     def part(self, rows: Any, *, counts: Floats | None = None, scored: Scores | None = None) -> Sample:
         """Some of the rows, with their weights as they are; perhaps with other counts, or in another form of score."""
         part = self._fresh()
         part.scored = (self.scored if scored is None else scored)[rows]
-        for name in ("labels", "counts", "weights", "_given_weights", "_set_aside"):
+        for name in ("labels", "counts", "weights", "_given_weights", "units"):
             setattr(part, name, None if getattr(self, name) is None else getattr(self, name)[rows])
         part.counts = part.counts if counts is None else counts
         part._take_stock()
         return part
+
+    def _tested_part(self, rows: Ints | Mask, scored: Scores | None = None) -> Sample:
+        """Some of the rows, for a promise that rests on the same draw as the whole file's."""
+        part = self.part(rows, scored=scored)
+        if not self.is_plain:
+            part.tested, part.shift = self.tested[rows], self.shift
+        return part
+
+    @property
+    def labelled_part(self) -> Sample:
+        if self.labels is None or not self.unlabelled:
+            return self
+        return self.remember("labelled part", lambda: self._tested_part(self._labelled))
+
+    @cached_property
+    def ungrouped(self) -> float:
+        return 0.0 if self.scored.groups is None else self._mass(self.scored.groups < 0) / self.mass
 
     def cells(self, by: str) -> list[Source | None]:
         def split() -> list[Source | None]:
@@ -184,7 +225,7 @@ class Sample(Source):
                 raise ValueError("limits for each group need a Sample with groups")
             cells = scored.groups if by == "group" else np.where(self._with_scores_mask, scored.top[0], -1)
             rows = members(np.asarray(cells), len(names) if by == "group" else self.n_classes)
-            parts = [self.part(own, scored=None if by == "group" else scored.top_only) for own in rows]
+            parts = [self._tested_part(own, None if by == "group" else scored.top_only) for own in rows]
             return [part if part.mass and part.least_gamma < 1 else None for part in parts]
 
         return self.remember(("cells", by), split)
@@ -201,9 +242,14 @@ class Sample(Source):
         return self.total if self.weights is None else self._mass(np.True_)
 
     @cached_property
-    def effective_share(self) -> float:
-        """What a unit of weighted mass is worth in plain cases, after Kish."""
-        return 1.0 if self.weights is None or self.masses is None else self.mass / float(self.masses @ self.weights)
+    def heaviest(self) -> float:
+        """The most cases that one independent case stands for: through its weight, its unit or uneven labels."""
+        weights = self.weights if self.weights is not None else self._label_weights
+        if self.units is not None:
+            return float(np.bincount(self.units, weights).max())
+        if self.weighting and self.weighting.max_weight and weights is not None:
+            return max(self.weighting.max_weight / self._weight_unit, float(weights.max()))
+        return 1.0 if weights is None else float(weights.max())
 
     def _mass(self, rows: Any) -> float:
         return float(np.count_nonzero(rows) if self.masses is None else self.masses.sum(where=rows))
@@ -211,7 +257,7 @@ class Sample(Source):
     def __repr__(self) -> str:
         return f"Sample({self.total:,} cases, {self.n_classes} classes)"
 
-    def _cases(self, rows: NDArray[np.bool_]) -> int:
+    def _cases(self, rows: Mask) -> int:
         return int(np.count_nonzero(rows) if self.counts is None else self.counts.sum(where=rows))
 
     def _whole_numbers(self, name: str, given: ArrayLike, most: int) -> Any:
@@ -270,15 +316,81 @@ class Sample(Source):
 
     @cached_property
     def uneven_labels(self) -> bool:
-        if self.labels is None or self.unlabelled == self.repeats:
+        if self.labels is None or not self.unlabelled:
             return False
-        rows = self._with_scores if self._set_aside is None else self._with_scores_mask & ~self._set_aside
+        rows = self._with_scores if self.units is None else self._with_scores_mask & self._any_row_of_each_unit
         orders = [self.scored.levels] if self.n_classes == 2 else [self.scored.top[0].astype(float), self.scored.top[1]]
-        labelled, counts = self.labels[rows] != UNLABELLED, self._counts(rows)
+        labelled, counts = self._labelled[rows], self._counts(rows)
         uneven = any(uneven_stretch(by[rows], labelled, counts) for by in orders)
         if uneven and self._given_weights is not None:  # those may put it right
             return any(unlike_all(by[rows], self._given_weights[rows] * labelled, counts) for by in orders)
         return uneven
+
+    @cached_property
+    def _label_weights(self) -> Floats | None:
+        """Under uneven labels, how many rows with scores like its own each labelled row stands for."""
+        if not self.uneven_labels:
+            return None
+        likeliest = np.zeros(len(self.scored), np.int8) if self.n_classes == 2 else self.scored.top[0]
+        masses = self._row_cases if self._given_weights is None else self._row_cases * self._given_weights
+        return Strata.of(likeliest, self._levels, self._labelled, self.counts).label_weights(self._labelled, masses)
+
+    @property
+    def _levels(self) -> Floats:
+        """What labelling might follow. Rows with no score come first."""
+        return np.nan_to_num(self.scored.levels if self.n_classes == 2 else self.scored.top[1], nan=-2 * FAR)
+
+    @cached_property
+    def hashes(self) -> draws.Hashes:
+        scores = [self.scored.levels] if self.n_classes == 2 else list(self.scored.top)
+        others = (self.labels, self.counts, self._given_weights, self.scored.groups)
+        return draws.row_hashes([*scores, *(column for column in others if column is not None)])
+
+    @cached_property
+    def _any_row_of_each_unit(self) -> Mask:
+        assert self.units is not None
+        return draws.one_row_each(self.hashes, self.units, np.ones(len(self.units), bool))
+
+    @cached_property
+    def _independent(self) -> Mask:
+        """The labelled rows, or one of each unit's."""
+        return self._labelled if self.units is None else draws.one_row_each(self.hashes, self.units, self._labelled)
+
+    @cached_property
+    def repeats(self) -> int:
+        if self.units is None:
+            return 0
+        return self.total - self.unlabelled - int(np.count_nonzero(np.bincount(self.units[self._labelled])))
+
+    def one_row_a_unit(self) -> tuple[Sample, Ints | slice]:
+        """A sample in which no unit repeats, and which rows it holds. Labelled rows are preferred, if that is fair."""
+        if self.units is None:
+            return self, slice(None)
+        kept = self._any_row_of_each_unit if self.unlabelled else self._independent
+        if self.unlabelled and not self.uneven_labels:
+            has_label = np.bincount(self.units, self._labelled) > 0
+            kept = np.where(has_label[self.units], self._independent, kept)
+        part = self.part(rows := np.flatnonzero(kept))
+        part.units = None
+        return part, rows
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the labelled rows are independent draws from the population, just as they stand."""
+        return self.weighting is None and self.units is None
+
+    @cached_property
+    def tested(self) -> Floats:
+        """How many cases of each row a promise rests on: one row a unit, thinned in proportion to its weight."""
+        cases, rows = self._row_cases * self._independent, np.flatnonzero(self._independent)
+        if self._given_weights is not None and self.weighting and self.weighting.max_weight:
+            chances = np.minimum(self._given_weights[rows] / self.weighting.max_weight, 1)
+            cases[rows] = draws.thinned(self.hashes[rows], chances, self._counts(rows))
+        return cases
+
+    @cached_property
+    def shift(self) -> Shift | None:
+        return Shift(self.prevalence, (self.class_rows(0), self.class_rows(1))) if self.prevalence else None
 
     def _unscored_labelled_more(self) -> bool:
         missing, labelled = self.scored.missing, self.require_labels() != UNLABELLED
@@ -313,15 +425,25 @@ class Sample(Source):
         return self.part(self._judged), self._judged
 
     @cached_property
+    def _backed_masses(self) -> Floats | None:
+        """The cases that each labelled row stands for, where uneven labels are the only reason for weights."""
+        if self.weights is not None or self._label_weights is None:
+            return None
+        return self._row_cases * self._label_weights
+
+    @cached_property
     def class_totals(self) -> Floats:
         labels = self.require_labels()
-        if self.n_classes == 2 and self.masses is None:
+        masses = self.masses if self._backed_masses is None else self._backed_masses
+        if self.n_classes == 2 and masses is None:
             return np.array([np.count_nonzero(labels == k) for k in (0, 1)], np.float64)
         labels = labels % (self.n_classes + 2) if self.unlabelled else labels
-        return np.bincount(labels, self.masses, self.n_classes)[: self.n_classes].astype(np.float64)
+        return np.bincount(labels, masses, self.n_classes)[: self.n_classes].astype(np.float64)
 
     def class_rows(self, truth: int) -> float:
-        return self.remember(("rows", truth), lambda: self._cases(self.require_labels() == truth))
+        if self.is_plain and not self.uneven_labels:
+            return float(self.class_totals[truth])
+        return self.remember(("rows", truth), lambda: float(self.tested.sum(where=self.require_labels() == truth)))
 
     @cached_property
     def by_confidence(self) -> Ladder:
@@ -335,10 +457,10 @@ class Sample(Source):
     @cached_property
     def from_high(self) -> Ladder:
         ladder = self.from_low.from_other_end()
-        if self.weights is None:
+        if self.weights is None and not self.uneven_labels:
             return ladder
         # Differences of weighted sums carry rounding, and a running sum must not fall.
-        return replace(ladder, marked=np.minimum(np.maximum.accumulate(ladder.marked), ladder.total))
+        return replace(ladder, marked=np.minimum(np.maximum.accumulate(ladder.marked), ladder.judged))
 
     def ladder(
         self, levels: Floats, loss: Callable[[Any], Any], scale: float | None = None, *, descending: bool = True
@@ -348,35 +470,69 @@ class Sample(Source):
         marks = np.zeros(len(levels), bool) if labels is None else loss(labels)
         if labels is not None and (self.unlabelled or self.others):
             marks = marks * ((labels != UNLABELLED) & (labels != self.n_classes))
+        backed = self._backed_masses
+        if backed is not None:
+            marks = marks * self._label_weights
         levels, counts = levels[rows], None if self.masses is None else self.masses[rows]
         unscored = self._mass(self.scored.missing) if self.unscored else 0
         ladder = count_ladder(levels, marks[rows], counts, descending=descending)
         if labels is None:
             return replace(ladder, unlabelled=ladder.total, unscored=unscored)
+        masses = counts if backed is None else backed[rows]
 
-        def running(label: int, cases: int) -> Floats | None:
-            if not cases:
-                return None
-            own = labels[rows] == label
-            return ladder.accumulate(levels[own], None if counts is None else counts[own])
+        def running(own: Mask) -> Floats:
+            return ladder.accumulate(levels[own], None if masses is None else masses[own])
 
-        others, unlabelled = running(self.n_classes, self.others), running(UNLABELLED, self.unlabelled)
+        others = running(labels[rows] == self.n_classes) if self.others else None
+        unlabelled = ladder.total - running(labels[rows] != UNLABELLED) if backed is not None else None
+        if self.unlabelled and backed is None:
+            unlabelled = running(labels[rows] == UNLABELLED)
         return replace(ladder, others=others, unlabelled=unlabelled, unscored=unscored)
 
-    def tests(self, decision: int | None) -> Tests:
-        """Of the errors along `by_confidence`, or along the ladder from which one class is decided."""
+    def _ladder_for(self, decision: int | None) -> Ladder:
+        if decision is None:
+            return self.by_confidence
+        return self.from_high if decision else self.from_low
 
+    def _running_tested(self, decision: int | None, rows: Mask) -> Floats:
+        """The running count of the tested cases among some rows."""
+        levels = self.scored.top[1] if decision is None else self.scored.levels
+        rows = rows & (self.tested > 0) & self._with_scores_mask
+        return self._ladder_for(decision).accumulate(levels[rows], None if self.counts is None else self.tested[rows])
+
+    def tested_ladder(self, decision: int | None) -> Ladder:
+        def made() -> Ladder:
+            labels = self.require_labels()
+            strays = labels == self.n_classes
+            wrong = labels != (self.scored.top[0] if decision is None else decision)
+            total, marked = (self._running_tested(decision, rows) for rows in (self._labelled, wrong & ~strays))
+            others = self._running_tested(decision, strays) if self.others else None
+            return Ladder(self._ladder_for(decision).levels, total, marked, others=others)
+
+        return self._ladder_for(decision) if self.is_plain else self.remember(("tested", decision), made)
+
+    def tests(self, decision: int | None, starts: Starts) -> Tests:
         def made() -> Tests:
-            ladder = self.by_confidence if decision is None else (self.from_low, self.from_high)[decision]
-            if self.weighting is None:
-                return replace(Trials.of(ladder), one_side=decision is not None)
-            decided, levels = self.scored.top if decision is None else (decision, self.scored.levels)
-            positions, sign = ladder.marks(MOST_BETS)[1:], 1 if decision == 0 else -1
-            entry = entries(sign * ladder.levels[positions - 1], sign * levels)  # NaN comes last of all
-            risky = tuple(truth for truth in (0, 1, 2) if truth != decision)
-            return Bets.of(self, positions, entry, self.labels != decided, risky)
+            if self.shift and decision is None:
+                return self._bets(self.shift)
+            trials = Trials.of(self.tested_ladder(decision), starts=starts)
+            if self.shift and decision is not None:
+                return ShiftedTrials(trials.positions, trials, self.shift, decision)
+            return trials
 
-        return self.remember(("tests", decision), made)
+        def on_all_rows() -> Tests:
+            return made() if self.is_plain else made().observing(self._ladder_for(decision))
+
+        return self.remember(("tests", decision, starts), on_all_rows)
+
+    def _bets(self, shift: Shift) -> Bets:
+        positions, labels = self.by_confidence.marks(MOST_BETS)[1:], self.require_labels()
+        wrong = labels != self.scored.top[0]
+
+        def by_class(rows: Mask) -> Floats:
+            return np.array([self._running_tested(None, rows & (labels == k))[positions] for k in (0, 1)])
+
+        return Bets(positions, by_class(wrong), by_class(~wrong), shift)
 
     def cases(self, *, fine: bool = False) -> Cases:
         return self
@@ -425,45 +581,94 @@ class Sample(Source):
             steps, True, key=lambda i: decision(i) == 1
         )
 
-    def count(self, decisions: Ints, rows: Any = slice(None)) -> Outcome:
-        """The outcome of giving these decisions, one a row, to all the rows or to some."""
-        decisions, counts, columns = decisions[rows], self._counts(rows), self.n_classes + 1
-        labels = np.full(len(decisions), UNLABELLED, np.int8) if self.labels is None else self.labels[rows]
+    def share_undecided(self, rule: Rule) -> float:
+        """γ for a rule with one or two thresholds, with no pass over the rows."""
+        if isinstance(rule, BandRule):
+            ladder, (zeros, below_ones) = self.from_low, self.positions(rule)
+            return float(ladder.total[below_ones] - ladder.total[zeros] + ladder.unscored) / ladder.cases
+        assert isinstance(rule, ConfidenceRule)
+        ladder, decided = self.by_confidence, self.by_confidence.size
+        if rule.tau > self.scored.least_confidence:
+            cut = rule.tau if rule.log_odds is None else rule.log_odds
+            decided -= int(np.searchsorted(ladder.levels[::-1], cut))
+        return float(1 - ladder.total[decided] / ladder.cases)
 
-        def tabled(masses: Floats | None) -> Floats:
-            cells = (labels.astype(np.intp) + 1) * columns + decisions + 1
-            table = np.bincount(cells, masses, (columns + 1) * columns).astype(np.float64).reshape(-1, columns)
-            return np.roll(table, (-1, -1), axis=(0, 1))  # "not labelled" and "undecided" come last
+    def count(self, decisions: Ints, strata: Strata | None = None) -> Outcome:
+        """The outcome of giving these decisions, one a row. `strata` are found from these rows unless given."""
+        outcome = self._count_as_sampled(decisions, strata)
+        return outcome.by_class(outcome.class_weights(self.prevalence)) if self.prevalence else outcome
 
-        if self.n_classes == 2 and counts is None:  # a few comparisons are several times quicker than a bincount
+    def count_each(self, decisions: Ints, cells: Ints, n_cells: int, strata: Strata | None = None) -> list[Outcome]:
+        """The outcome within each of some cells, such as groups. A prevalence is that of all the rows together."""
+        outcomes = [
+            self.part(rows)._count_as_sampled(decisions[rows], strata and strata[rows])
+            for rows in members(cells, n_cells)
+        ]
+        if not self.prevalence:
+            return outcomes
+        weights = self._count_as_sampled(decisions, strata).class_weights(self.prevalence)
+        return [outcome.by_class(weights) for outcome in outcomes]
+
+    def _count_as_sampled(self, decisions: Ints, strata: Strata | None) -> Outcome:
+        """Before any prevalence."""
+        plain = self._table(decisions, self.counts)
+        if self._given_weights is not None and self.masses is not None:
+            unseen = None
+            if self.uneven_labels:
+                unseen = np.broadcast_to(plain.any(axis=0) & ~plain[:-1].any(axis=0), plain.shape)
+            spread = self._spread(decisions, self.weights)
+            return Outcome(self._table(decisions, self.masses), self.unscored, None, plain, spread, unseen)
+        outcome = Outcome(plain, self.unscored, spread=None if self.units is None else self._spread(decisions, None))
+        if self.labels is None or not self.unlabelled:
+            return outcome
+        return outcome.audited(self.audit(decisions, strata or self.strata(decisions)))
+
+    def _spread(self, decisions: Ints, weights: Floats | None) -> Spread:
+        """The rows of one unit may all go wrong together, so each counts as if it weighed as much as all of them."""
+        own = np.ones(len(decisions)) if weights is None else weights
+        together = own if self.units is None else np.bincount(self.units, own)[self.units]
+        squares = self._table(decisions, self._row_cases * own * together)
+        largest = float(together.max(initial=0))
+        if self._given_weights is not None and self.weighting and self.weighting.max_weight:
+            largest = max(largest, self.weighting.max_weight / self._weight_unit)
+        return Spread(squares, np.full(squares.shape, largest))
+
+    def _table(self, decisions: Ints, masses: Floats | None) -> Floats:
+        """Truth against decision. "Not labelled" and "undecided" come last."""
+        labels = np.full(len(decisions), UNLABELLED, np.int8) if self.labels is None else self.labels
+        if self.n_classes == 2 and masses is None:  # a few comparisons are several times quicker than a bincount
             truths = [0, 1, *[2] * bool(self.others), *[UNLABELLED] * bool(self.unlabelled)]
             table, chosen = np.zeros((4, 3)), [decisions == decision for decision in (0, 1, ABSTAIN)]
             table[truths] = [
                 [np.count_nonzero(own & given) for given in chosen] for own in (labels == k for k in truths)
             ]
-        else:
-            table = tabled(counts)
-        missing = None if self.scored.missing is None else self.scored.missing[rows]
-        unscored = 0 if missing is None else np.sum(missing if counts is None else counts * missing)
-        if self.weights is not None and self.masses is not None:
-            masses = self.masses[rows]
-            return Outcome(tabled(masses), float(unscored), None, table, tabled(masses * self.weights[rows]))
-        audit = self.audit(decisions, rows)[0] if table[-1].any() and table[:-1].any() else None
-        return Outcome(table, float(unscored), audit)
+            return table
+        columns = self.n_classes + 1
+        cells = (labels.astype(np.intp) + 1) * columns + decisions + 1
+        table = np.bincount(cells, masses, (columns + 1) * columns).astype(np.float64).reshape(-1, columns)
+        return np.roll(table, (-1, -1), axis=(0, 1))
 
-    def audit(self, decisions: Ints, rows: Any = slice(None)) -> tuple[Audit, Ints]:
-        """Strata within which labels look random, and the stratum of each of the rows, whose decisions are given."""
-        labels, counts, truths = self.require_labels()[rows], self._counts(rows), self.n_classes + 2
-        strata: Ints
-        if self.repeats and not self.uneven_labels:  # a unit's other rows were set aside, not missed
-            strata, uneven = decisions.astype(np.intp) + 1, False
-        else:
-            levels = (self.scored.levels if self.n_classes == 2 else self.scored.top[1])[rows]
-            strata, uneven = stratify(decisions, np.nan_to_num(levels, nan=-2 * FAR), labels != UNLABELLED, counts)
-        own = np.zeros(strata.max() + 1, np.intp)
-        own[strata] = decisions
-        table = np.bincount(strata * truths + labels % truths, counts, len(own) * truths).astype(np.float64)
-        return Audit(own, table.reshape(-1, truths), uneven), strata
+    def strata(self, decisions: Ints, batches: Ints | None = None) -> Strata:
+        """Strata within which labels look random. Each of any `batches` may have its own share of labels."""
+        levels, labelled, counts = self._levels, self._labelled, self.counts
+        if batches is not None and not any(
+            uneven_within(batches, order, labelled, counts) for order in (decisions.astype(float), levels)
+        ):
+            return Strata(decisions.astype(np.intp) + 1, uneven=False)
+        if batches is not None:  # a batch with no labels yet says nothing about how they are chosen
+            counts = self._row_cases * (np.bincount(batches, labelled) > 0)[batches]
+        strata = Strata.of(decisions, levels, labelled, counts)
+        if batches is not None:
+            return replace(strata, uneven=True)
+        # The rows of a unit may lack labels together, which the test for strata would take for a pattern.
+        return strata if self.units is None else replace(strata, uneven=strata.uneven and self.uneven_labels)
+
+    def audit(self, decisions: Ints, strata: Strata) -> Audit:
+        truths, decision_of = self.n_classes + 2, np.zeros(strata.of_row.max() + 1, np.intp)
+        decision_of[strata.of_row] = decisions
+        cells = strata.of_row * truths + self.require_labels() % truths
+        table = np.bincount(cells, self.counts, len(decision_of) * truths).astype(np.float64)
+        return Audit(decision_of, table.reshape(-1, truths), strata.uneven)
 
 
 def _checked_scores(given: Any, direction: str | None) -> Scores:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable
 from typing import Any, Protocol
 
 from ..checks import Floats
-from ..guarantee import Tests
 from ..ladder import Ladder
 from ..outcome import Outcome
+from ..promises.walks import Starts, Tests
 from ..rules.rule import Rule
 from ..scores import Scores
 from .weighting import Weighting
@@ -57,8 +57,6 @@ class Source(Protocol):
         Which raw measurements point to class 1; None if the scores stand for probabilities.
     unscored, others, unlabelled : int
         How many cases have no score, a truth that is no class, and no label.
-    repeats : int
-        How many of the unlabelled have a label, but repeat a unit.
     weighting : Weighting or None
     """
 
@@ -68,7 +66,6 @@ class Source(Protocol):
     unscored: int = 0
     others: int = 0
     unlabelled: int = 0
-    repeats: int = 0
     weighting: Weighting | None = None
 
     @property
@@ -93,13 +90,40 @@ class Source(Protocol):
     def mass(self) -> float:
         return 1.0
 
+    @property
+    def labelled_part(self) -> Source:
+        """The cases that a promise rests on. Rows with no label then cannot change a promised rule."""
+        return self
+
+    @property
+    def repeats(self) -> int:
+        """How many labelled cases repeat the unit of another."""
+        return 0
+
+    @property
+    def prevalence(self) -> float | None:
+        """The share of class 1 that the cases are weighted to."""
+        return None
+
+    @property
+    def ungrouped(self) -> float:
+        """The share that is in no group, and so goes to review under any rule that differs by group."""
+        return 0.0
+
     def class_rows(self, truth: int) -> float:
-        """The cases of a class, whatever their weights."""
+        """The independent cases of a class."""
         return float(self.class_totals[truth])
 
-    def tests(self, decision: int | None) -> Tests:
-        """The evidence that a promise rests on."""
+    def tested_ladder(self, decision: int | None) -> Ladder:
+        """The independent cases along `by_confidence`, or along the ladder from which one class is decided."""
         raise ValueError("exact masses need no promise")
+
+    def tests(self, decision: int | None, starts: Starts) -> Tests:
+        """The evidence about the errors along that ladder."""
+        raise ValueError("exact masses need no promise")
+
+    def share_undecided(self, rule: Rule) -> float:
+        return self.tally(rule).gamma
 
     def cases(self, *, fine: bool = False) -> Cases:
         """For whole curves, where no one rule's borders can be refined."""

@@ -1,17 +1,14 @@
 """The alarm by seeded simulation, dates as people write them, and `check --time` from end to end."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 from scipy import special
 
 import indecision
 import indecision_core as ic
-from indecision_app.tables import Ambiguous, InputError, open_table
-from indecision_app.tables.dates import days_of, looks_like_dates
 
 MONDAY = date(2026, 1, 5)
 
@@ -42,58 +39,6 @@ def test_the_evidence_is_the_sum_of_its_products():
         sum(factors[:, j : t + 1].prod(axis=1).mean() / (j + 1) / (j + 2) for j in range(t + 1)) for t in range(4)
     ]
     assert np.exp(ic.evidence(errors, trials, 0.1)) == pytest.approx(direct)
-
-
-def column(cells):
-    return open_table(pa.table({"date": cells}), "t").by_name["date"]
-
-
-DAYS = [datetime(2026, 3, 4, 23, 30), datetime(2025, 12, 31, 0, 5)]
-
-
-@pytest.mark.parametrize(
-    "write",
-    [
-        *(
-            (lambda day, form=form: day.strftime(form))
-            for form in [
-                "%Y-%m-%d",
-                "%Y/%m/%d %H:%M",
-                "%Y-%m-%dT%H:%M:%S.%f-08:00",
-                "%Y-%m-%d %H:%M:%S UTC",
-                "%Y%m%d",
-                "%d/%m/%Y",
-                "%m/%d/%y %I:%M %p",
-                "%d.%m.%Y",
-                "%d-%b-%y",
-                "%B %d, %Y",
-                "%a, %d %b %Y %H:%M:%S +0100",
-                "%A %d %B %Y at %H:%M",
-                "%Y年%m月%d日",
-                "%G-W%V-%u",
-            ]
-        ),
-        lambda day: day,
-        datetime.date,
-        lambda day: pd.Timestamp(day, tz="Asia/Tokyo"),
-        lambda day: int(day.strftime("%Y%m%d")),
-        lambda day: (day - datetime(1899, 12, 30)) / timedelta(1),
-        lambda day: (day - datetime(1970, 1, 1)) // timedelta(seconds=1),
-        lambda day: (day - datetime(1970, 1, 1)) // timedelta(milliseconds=1),
-    ],
-)
-def test_dates_as_people_write_them(write):
-    cells = column([*map(write, DAYS), None])
-    assert days_of(cells).tolist() == [day.date() for day in DAYS] + [None] and looks_like_dates(cells)
-
-
-def test_day_against_month_is_asked():
-    with pytest.raises(Ambiguous, match="03/04/2026"):
-        days_of(cells := column(["01/01/2026", "03/04/2026"]))
-    assert [days_of(cells, way)[1].item().month for way in ("day-first", "month-first")] == [4, 3]
-    for bad in (["13/01/2026", "01/13/2026"], ["2026-02-30"], ["Monday"], ["4 March"], ["north"], [0.5], [7]):
-        with pytest.raises(InputError):
-            days_of(column(bad))
 
 
 def weeks(n, seed, decay_from=np.inf, gap=1.0):

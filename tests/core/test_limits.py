@@ -8,7 +8,6 @@ import pytest
 from scipy import optimize, special, stats
 
 import indecision_core as ic
-from indecision_core.bets import entries
 
 RUNS, CONFIDENCE = 250, 0.9
 MOST_MISSES = stats.binom.isf(0.002, RUNS, 1 - CONFIDENCE)  # Monte Carlo error is allowed for
@@ -316,10 +315,3 @@ def test_reviewers_who_err(by_case):
 def test_contradictions_name_the_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call(ic.Sample([0.2, 0.8], [0, 1]))
-
-
-@pytest.mark.parametrize("spread", [1e-13, 1, 1e299])
-def test_the_table_of_places_is_a_search(spread):
-    values = np.r_[spread * np.random.default_rng(0).normal(size=5000).round(3), np.nan, -1e300, 1e300]
-    cuts = np.unique(values[:700])
-    assert np.array_equal(entries(cuts, values), np.searchsorted(cuts, values))

@@ -90,7 +90,7 @@ def test_decisions_are_spelt_as_the_labels_are(frame, tmp_path, spell, positive)
 
 
 def test_arrays_and_frames_of_probabilities(frame):
-    y, p = frame.outcome, frame.p.to_numpy()
+    y, p = frame.outcome.to_numpy(), frame.p.to_numpy()
     expected = indecision.calibrate(frame, **BAD, delta=0.08).decide(frame).tolist()
     named = pd.DataFrame({"default": p, "repaid": 1 - p})
     for scores, options in (
@@ -154,8 +154,7 @@ def test_a_later_edit_changes_nothing(frame):
         (lambda f: indecision.calibrate(f, **BAD, delta=5), ValueError, "5% is 0.05"),
         (lambda f: indecision.calibrate(f, **BAD, detla=0.1), TypeError, "did you mean 'delta'"),
         (lambda f: indecision.calibrate(f, **BAD, delta=1e-5), indecision.Unreachable, "promise"),
-        (lambda f: indecision.calibrate(f.p, f.outcome[:5], delta=0.1), ValueError, "Lengths differ"),
-        (lambda f: indecision.calibrate(f.p, f.outcome.sort_index(), delta=0.1), ValueError, "another order"),
+        (lambda f: indecision.calibrate(f.p, f.outcome[:5], delta=0.1), ValueError, "lacks 2,995"),
         (
             lambda f: indecision.calibrate(f, **BAD, delta=0.1).decide(f.assign(p=100 * f.p)),
             ValueError,

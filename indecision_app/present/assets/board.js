@@ -213,8 +213,21 @@ class Board {
     if (this.held) this.send(this.held);
   }
 
+  // The browser has taken the pointer, to scroll the page, so what it seemed to set is undone.
+  cancel() {
+    this.held = this.gripped = null;
+    this.asker.stop();
+    this.sliders.forEach((slider) => slider.setValue(slider.data.value));
+    this.showFrame(this.data.frame);
+    this.showWarnings();
+    const slider = !this.report && this.sliders.find((own) => own.data.setting === this.chosen?.setting);
+    if (slider) this.preview(slider, nearest(slider.data.stops, this.chosen.value)), this.release();
+    else this.root.dataset.settled = true;
+  }
+
   send(message) {
     this.held = this.gripped = null;
+    this.chosen = message;
     this.root.dataset.settled = !this.report;
     if (!this.report) return;
     if (message.pick) this.asker.stop();

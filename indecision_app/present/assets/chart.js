@@ -1,5 +1,7 @@
 // One chart: its axes and traces, a layer of marks above them, and what the pointer does there.
 
+const FINGER_SLACK = 10; // pixels
+
 class Chart {
   constructor(parent, board, leads) {
     Object.assign(this, { board, leads });
@@ -89,10 +91,17 @@ class Chart {
     return { at: valueAt(across, down), inside: across >= -8 && across <= wide + 8 && down >= -8 && down <= tall + 4 };
   }
 
+  // A finger on a chart may be starting to scroll the page, so it counts only once it moves sideways, or taps.
   press(event) {
     if (!this.map || event.button) return;
+    if (event.pointerType === "touch" && !event.target.mark) this.finger = event;
+    else this.take(event);
+  }
+
+  take(event) {
     const { at, inside } = this.locate(event);
     const { board, spec } = this;
+    this.finger = null;
     this.dragging = this.leads ? this.handles.grab(event, at) : null;
     if (!this.dragging && inside && spec.click === "frame") (this.dragging = (to) => board.slideTo(spec, to[0]))(at);
     if (!this.dragging && inside && spec.click === "pick") {
@@ -105,15 +114,22 @@ class Chart {
 
   move(event) {
     if (!this.map) return;
+    if (this.finger) {
+      const [across, down] = [Math.abs(event.clientX - this.finger.clientX), Math.abs(event.clientY - this.finger.clientY)];
+      if (across < FINGER_SLACK || across < down) return;
+      this.take(this.finger);
+    }
     const { at, inside } = this.locate(event);
     if (this.dragging) this.dragging(at);
     else if (this.leads && this.spec.click === "pick") inside ? this.board.hover(at) : this.board.unhover();
   }
 
   lift(event) {
-    if (this.picking && event.type === "pointerup") this.board.send({ pick: this.locate(event).at });
-    else if (this.dragging) this.board.release();
-    this.dragging = this.picking = null;
+    const lifted = event.type === "pointerup"; // and not cancelled, as when the browser scrolls instead
+    if (lifted && this.finger && Math.abs(event.clientY - this.finger.clientY) < FINGER_SLACK) this.take(this.finger);
+    if (lifted && this.picking) this.board.send({ pick: this.locate(event).at });
+    else if (this.dragging) lifted ? this.board.release() : this.board.cancel();
+    this.dragging = this.picking = this.finger = null;
   }
 
   rows() {

@@ -11,7 +11,8 @@ class Slider {
     this.box = element(typed, "input", { type: "text", inputmode: "decimal", autocomplete: "off", placeholder: "–" });
     this.unit = element(typed, "span");
     this.input.oninput = () => board.preview(this, nearest(this.data.stops, this.input.valueAsNumber));
-    this.input.onchange = this.input.onpointerup = this.input.onpointercancel = () => board.release();
+    this.input.onchange = this.input.onpointerup = () => board.release();
+    this.input.onpointercancel = () => board.cancel();
     this.input.onkeydown = (event) => this.step(event);
     this.box.oninput = () => (this.typing = true);
     this.box.onchange = () => board.typed(this);

@@ -4,22 +4,25 @@ import numpy as np
 
 import indecision_core as ic
 
+from ...study.costing import Costing
 from ..words import Words, capital
 from .chart import ACCENT, NEUTRAL, REVIEW, SECOND, Chart, Mark, axis, line_mark, rate_axis
 
 PRICE = "Price of one review"
 
 
-def price_charts(words: Words, curve: ic.ReviewCurve, cap: float | None, dearest: float) -> list[Chart]:
+def price_charts(words: Words, costing: Costing, dearest: float) -> list[Chart]:
     prices = np.linspace(0, dearest, 161)
-    gamma, cost = curve.at(prices, cap)
-    cost, never = cost * words.volume, curve.at(np.array([0, dearest]), 0)[1] * words.volume
-    low, high = min(cost.min(), *never, 0), max(cost.max(), *never, 0)
+    gamma, cost = costing.curve.at(prices, costing.target.max_gamma)
+    cost = cost * words.volume
+    never = [costing.deciding_all(price) * words.volume for price in (0, dearest)]
+    always = [costing.reviewing_all(price) * words.volume for price in (0, dearest)]
+    low, high = min(cost.min(), *never, 0), max(cost.max(), *never, always[0], 0)
     up = axis(f"Cost of {words.of_volume}", low, high + 0.2 * (high - low or 1))
     spending = Chart("cost", "The trade-off: drag the point", axis(PRICE, 0, dearest), up, click="frame")
     spending.line("cheapest rule", prices, cost)
     spending.line("deciding all", [0, dearest], never, NEUTRAL, "dot")
-    spending.line("reviewing all", [0, dearest], [0, dearest * words.volume], REVIEW, "dash")
+    spending.line("reviewing all", [0, dearest], always, REVIEW, "dash")
     up = rate_axis(capital(words.undecided), 0, 1.02)
     reviews = Chart("reviews", "Reviews against their price", axis(PRICE, 0, dearest), up, click="frame")
     reviews.line("cheapest rule", prices, gamma)

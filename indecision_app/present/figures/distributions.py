@@ -157,7 +157,7 @@ def reliability_chart(words: Words, picture: Picture) -> Chart:
     chart = Chart("reliability", "What the scores turned out to mean", across, up)
     logits, limits = (
         sample.scored.in_log_odds or picture.warped,
-        ic.exact_interval(positives * sample.effective_share, cases * sample.effective_share),
+        ic.exact_interval(positives / sample.heaviest, cases / sample.heaviest),
     )
     x = special.logit(scores).clip(*x_range) if logits else scores.clip(*x_range)
     chart.intervals("observed, with 95% interval", x, positives / cases, limits, CLASS_COLOURS[1])

@@ -30,8 +30,8 @@ def risk_chart(words: Words, source: ic.Source, curve: ic.RiskCurve, floor: floa
     chart = _frame(words, "risk", "The trade-off: drag the point", risk[gamma <= max(0.9, gamma[0])].max() or 0.04)
     chart.click = "frame"
     if isinstance(source, ic.Sample):
-        worth = decided * source.effective_share
-        low, high = ic.exact_interval(risk * worth if source.weighting else np.round(risk * decided), worth)
+        worth = decided / source.heaviest  # as if every case weighed as much as the heaviest, which errs wide
+        low, high = ic.exact_interval(np.minimum((risk * worth).round(6), worth), worth)
         shading = {"fill": "toself", "fillcolor": "rgba(142,111,216,0.2)", "mode": "none", "hoverinfo": "skip"}
         chart.data.append(trace("95% interval", np.r_[gamma, gamma[::-1]], np.r_[low, high[::-1]], **shading))
     chart.line("error rate", gamma, risk, mode="lines+markers" if len(kept) <= 30 else "lines")

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from ...study.calibration import Calibration, calibrate
+from ...study.scenario import Scenario
 from ...study.subject import Subject
-from ...study.target import Target
-from ..sentences import UNEVEN_CHARTS
+from ..audience import words_for
 from ..words import Words
 from .costs import cost_view
 from .error_target import error_view
@@ -12,11 +13,16 @@ from .two_errors import two_errors_view
 from .view import View
 
 
-def view_of(subject: Subject, target: Target, words: Words, *, brief: bool = False) -> View:
+def view_of(made: Calibration, words: Words, *, brief: bool = False) -> View:
     """A `brief` view has only what leads, for while a class is being dragged."""
-    subject = target.studied(subject)
-    words = replace(words, layout=subject.layout)
-    build = two_errors_view if target.by_sides else cost_view if target.objective == "cost" else error_view
-    view = build(subject, target, words, brief)
-    view.warnings += [UNEVEN_CHARTS] * subject.source.uneven_labels
-    return view
+    words = replace(words, layout=made.subject.layout)
+    if made.target.objective == "cost":
+        return cost_view(made, words, brief)
+    if made.target.by_sides:
+        return two_errors_view(made, words, brief)
+    return error_view(made, words, brief)
+
+
+def scenario_view(scenario: Scenario, subject: Subject, *, brief: bool = False) -> View:
+    made = calibrate(subject, scenario.request(subject), quick=brief)
+    return view_of(made, words_for(scenario, subject), brief=brief)

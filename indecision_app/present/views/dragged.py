@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from ...study.scenario import Scenario
 from ...study.subject import Subject
-from ..audience import words_for
 from ..words import Words
-from . import view_of
+from . import scenario_view
 from .theory import phase_view
 from .view import Frame, View
 
@@ -18,7 +17,7 @@ def mixture_frame(scenario: Scenario, field: str, k: int, value: float, window: 
     """The axes stay as they were when the class was grabbed."""
     spec = scenario.mixture.dragged(field, k, value)
     subject = replace(Subject.of_mixture(spec.build(rough=True), spec), window=window)
-    view = view_of(subject, scenario.target(subject), words_for(scenario, subject), brief=True)
+    view = scenario_view(scenario, subject, brief=True)
     return _with_charts(view, dict.fromkeys(range(view.leading), REDRAWN))
 
 

@@ -1,12 +1,12 @@
 """The error-target view: δ or γ for any source."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import indecision_core as ic
 
+from ...study.calibration import Calibration
+from ...study.result import Attempt, attempt, best_case, deciding_all, preview
 from ...study.subject import Subject
 from ...study.target import Target
 from .. import grids, headlines, sentences
@@ -23,50 +23,47 @@ from .view import (
     affordable,
     at_a_glance,
     dots_of,
+    gamma_stops,
     leading_picture,
+    moved,
     picture_of,
     present,
     round_stops,
     rule_on_picture,
+    under_the_rule,
 )
 
-GAMMA_STOPS = [k / 100 for k in range(100)]
 
-
-def error_view(subject: Subject, target: Target, words: Words, brief: bool) -> View:
+def error_view(made: Calibration, words: Words, brief: bool) -> View:
+    subject, target, result = made.subject, made.target, made.result
     by_error = target.objective == "error"
     setting = "delta" if by_error else "gamma"
-    unset: dict[str, Any] = {setting: None}
-    scene = subject.remember((replace(target, **unset), words, brief), lambda: _Scene(subject, target, words, brief))
-    point, frame = scene.solve(target, exact=not brief)
-    view = View(frame, scene.leading, point=point, leading=len(scene.leading), dots=dots_of(subject, words))
+    scene = subject.remember(
+        (moved(target, setting, None), words, brief), lambda: _Scene(subject, target, words, brief)
+    )
+    frame = scene.frame(made, subject.quick if brief else subject.source)
+    view = View(frame, scene.leading, leading=len(scene.leading), dots=dots_of(subject, words))
     if brief:
         return view
-    control = Control(
-        setting,
-        "Wrong at most" if by_error else f"{capital(words.undecided)} at most",
-        getattr(target, setting),
-        scene.track,
-    )
+    label = "Wrong at most" if by_error else f"{capital(words.undecided)} at most"
+    control = Control(setting, label, getattr(target, setting), scene.track)
     view.charts, view.controls = [*scene.leading, *scene.more], [control]
-    if point is None:
+    if result is None:
         lowest = _lowest(subject.source, target) if by_error else subject.source.least_gamma
         stops = (stop for stop in scene.track.stops if stop > max(lowest, getattr(target, setting)))
-        view.controls = [
-            replace(control, within_reach=next((x for x in stops if scene.within_reach(target, setting, x)), None))
-        ]
+        nearest = next((stop for stop in stops if preview(subject, moved(target, setting, stop))), None)
+        view.controls = [replace(control, within_reach=nearest)]
         return view
-    view.warnings = sentences.cautions(words, target, point)
-    view.grids = grids.of_result(words, point, counted=subject.sample is not None)
+    view.warnings, view.grids = sentences.cautions(words, result), grids.of_result(words, made)
     view.notes = present(
-        None if words.accepts else sentences.implied_price(point.rule), _free_saving(subject, target, words)
+        None if words.accepts else sentences.implied_price(result.rule), _free_saving(subject, target, words)
     )
     if scene.curve:
         view.notes.append(
             f"For comparing models, lower is better: AURC {scene.curve.aurc:.4g}, AUGRC {scene.curve.augrc:.4g}."
         )
     if subject.n_classes > 2 and subject.labelled:
-        view.charts = [*view.charts, error_curves.class_chart(words, point.outcome)]
+        view.charts = [*view.charts, error_curves.class_chart(words, made.point.outcome)]
     return view
 
 
@@ -74,7 +71,7 @@ def _lowest(source: ic.Source, target: Target) -> float:
     """A class or a group may do better than all together, so for those nothing is ruled out in advance."""
     if target.each_class or target.each_group:
         return 0
-    return ic.lowest_delta(source, confidence=target.confidence, band=target.band) or 0
+    return ic.lowest_delta(source, confidence=target.level, band=target.band) or 0
 
 
 class _Scene:
@@ -82,9 +79,7 @@ class _Scene:
 
     def __init__(self, subject: Subject, target: Target, words: Words, brief: bool) -> None:
         self.subject, self.target, self.words, self.picture = subject, target, words, picture_of(subject)
-        self.everything = Target("abstention", gamma=subject.source.least_gamma, band=target.band).preview(
-            subject.quick
-        )
+        self.everything = deciding_all(subject, target)
         self.bayes = self.everything.risk
         self.curve = ic.risk_curve(subject.quick, band=target.band) if subject.labelled else None
         self.leading, self.fixed = [leading_picture(subject, words, target)], list[Mark]()
@@ -100,12 +95,16 @@ class _Scene:
         target = self.target
         if target.objective == "error":
             return self._delta_track(target, self.subject.quick)
-        stops = affordable(GAMMA_STOPS, self.subject, target)
-        return Track(stops, lambda: [self.solve(replace(target, gamma=gamma))[1] for gamma in stops])
+        stops = affordable(gamma_stops(target), self.subject, target)
+        return Track(stops, lambda: [self._stop(replace(target, gamma=gamma)) for gamma in stops])
 
     def _delta_track(self, target: Target, quick: ic.Source) -> Track:
         lowest = _lowest(quick, target)
-        counted = self.subject.sample.total - quick.unlabelled if self.subject.sample and target.confidence else 0
+        counted = (
+            self.subject.sample.total - quick.unlabelled - quick.repeats
+            if self.subject.sample and target.confidence
+            else 0
+        )
         # Deciding everything needs more than the observed error before it can be promised.
         enough = ic.exact_interval(round(counted * (self.bayes or 0)), counted, 0.995)[1] if counted else self.bayes
         room = 2 if target.each_class or target.each_group else 1.03  # some cell is worse than the whole
@@ -117,7 +116,7 @@ class _Scene:
                 return self._refusal(
                     replace(target, delta=delta), f"The lowest error rate within reach is about {percent(lowest)}."
                 )
-            return self.solve(replace(target, delta=delta))[1]
+            return self._stop(replace(target, delta=delta))
 
         return Track(stops, lambda: list(map(frame, stops)))
 
@@ -136,10 +135,8 @@ class _Scene:
             charts.append(distributions.triangle_chart(words, subject.source))
         return charts
 
-    def within_reach(self, target: Target, setting: str, value: Any) -> bool:
-        with suppress(ic.Unreachable):
-            return bool(replace(target, **{setting: value}).preview(self.subject.quick))
-        return False
+    def _stop(self, target: Target) -> Frame:
+        return self.frame(attempt(self.subject, target, quick=True), self.subject.quick)
 
     def _refusal(self, target: Target, reason: str) -> Frame:
         words, delta = self.words, target.delta
@@ -154,51 +151,40 @@ class _Scene:
         )
         return [*self.fixed, *asked]
 
-    def solve(self, target: Target, *, exact: bool = False) -> tuple[Any, Frame]:
-        words, subject, best = self.words, self.subject, None
-        source = subject.source if exact else subject.quick
-        with suppress(ic.Unreachable):
-            best = replace(target, confidence=None).preview(source) if target.confidence else None
-        best_case = [sentences.best_case(words, best.gamma)] if best else []
-        try:
-            point: Any = target.solve(subject) if exact else target.preview(source)
-        except ic.Unreachable as refusal:
-            return None, replace(self._refusal(target, refusal.reason or LET_GO), details=best_case)
-        rule, shading = rule_on_picture(subject, words, point.rule, source)
+    def frame(self, made: Attempt, source: ic.Source) -> Frame:
+        words, subject, target, result = self.words, self.subject, made.target, made.result
+        best = best_case(subject, target)
+        unpromised = [sentences.best_case(words, best.gamma)] if best else []
+        if result is None:
+            reason = made.refusal.reason if made.refusal else ""
+            return replace(self._refusal(target, reason or LET_GO), details=unpromised)
+        rule, shading = rule_on_picture(subject, words, result.rule, source)
         bands = [mark for mark in shading if "band" in mark]
         marks = {"after": shading, "reliability" if subject.sample else "posterior": bands}
         if not (subject.sample or target.each_class):
-            marks["posterior"] = bands + distributions.threshold_marks(self.picture, point.rule)
-        if source.n_classes == 3 and isinstance(point.rule, ic.ConfidenceRule):
-            marks["triangle"] = distributions.triangle_marks(point.rule.tau)
-        details = present(
-            f"{sentences.split(words, point.gamma, point.risk)} {rule}",
-            sentences.unscored(words, point.gamma, subject.sample),
-        )
-        if point.risk is not None and self.bayes is not None:
-            marks["risk"] = [point_mark(point.gamma, point.risk), *self._limits(target)]
+            marks["posterior"] = bands + distributions.threshold_marks(self.picture, result.rule)
+        if source.n_classes == 3 and isinstance(result.rule, ic.ConfidenceRule):
+            marks["triangle"] = distributions.triangle_marks(result.rule.tau)
+        details = [f"{sentences.split(words, result.gamma, result.risk)} {rule}"]
+        below = under_the_rule(subject, words, result)
+        if result.risk is not None and self.bayes is not None:
+            marks["risk"] = [point_mark(result.gamma, result.risk), *self._limits(target)]
             marks["risk"] += [point_mark(best.gamma, best.risk or 0, "ring")] if best else []
-            details.append(sentences.benefit(words, target, point, self.everything))
-        if point.promise:
-            details.append(" ".join([sentences.promise(point.promise), *best_case]))
-        elif target.objective == "error" and subject.sample:
-            details.append(sentences.NO_PROMISE)
-        details += present(sentences.set_aside(words, target))
-        unreviewed = self.bayes and self.bayes * (1 - self.everything.gamma)
-        glance = at_a_glance(subject, words, point.rule, (point.gamma, point.risk), unreviewed)
-        standing = headlines.standing(words, source, point.promise, limited=bool(target.delta))
-        return point, Frame(
-            headlines.of_target(words, target, point.gamma, point.risk), details, marks, standing, **glance
-        )
+            details.append(sentences.benefit(words, result, self.everything))
+            below = [line for line in below if line != sentences.reviewers(words, result)]  # the benefit says that
+        unreviewed = None if self.bayes is None else self.everything.system_errors
+        glance = at_a_glance(subject, words, result, unreviewed)
+        standing = headlines.standing(words, source, result)
+        return Frame(headlines.of_target(words, result), [*details, *below, *unpromised], marks, standing, **glance)
 
 
 def _free_saving(subject: Subject, target: Target, words: Words) -> str | None:
     """What two separate thresholds would save over a band centred on 50%."""
     if target.objective != "error" or not subject.sample or subject.n_classes > 2 or subject.source.direction:
         return None
-    if words.accepts or target.each_class or subject.source.weighting:
+    if words.accepts or target.each_class or subject.source.prevalence:
         return None
-    free, centred = (replace(target, band=band).attempt(subject) for band in ("free", None))
+    free, centred = (preview(subject, replace(target, band=band)) for band in ("free", None))
     if free is None:
         return None
     found = f"With two free thresholds, {words.count(free.gamma)} of {words.of_volume} are {words.undecided}"

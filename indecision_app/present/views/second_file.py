@@ -1,114 +1,117 @@
-"""A rule checked on a file that played no part in choosing it."""
-
-from dataclasses import replace
-from typing import Any
+"""A rule checked on all the rows of a file that played no part in choosing it."""
 
 import indecision_core as ic
 
-from ...study.signed import SignedRule
-from ...study.verdicts import WORST_FIRST, Finding, cell_findings, findings, verdict_of
-from ...tables import InputError, Reading
+from ...study.checking import Check
+from ...study.verdicts import Claim, Finding, Verdict
 from .. import grids, sentences
-from ..grids import Grid, with_interval
-from ..words import Words, capital, exact_percent, number, percent, plain, stressed
+from ..grids import Grid, claim_name, with_interval
+from ..words import Words, capital, exact_percent, number, percent, stressed
 from .view import Frame, View, present
 
+MOST_FAILURES = 5
 VERDICTS = {
-    "confirmed": "The rule holds on this file",
-    "consistent": "This file neither confirms nor contradicts the rule",
-    "contradicted": "The rule fails on this file",
-    "described": "Here is what the rule does on this file",
+    Verdict.CONFIRMED: "The rule holds on this file",
+    Verdict.CONSISTENT: "This file neither confirms nor contradicts the rule",
+    Verdict.CONTRADICTED: "The rule fails on this file",
+    Verdict.DESCRIBED: "Here is what the rule does on this file",
 }
 MEANINGS = {
-    "confirmed": "the whole interval is within the limit",
-    "consistent": "the limit lies inside the interval, so more rows would be needed to tell",
-    "contradicted": "the whole interval is beyond the limit",
+    Verdict.CONFIRMED: "the whole interval is within the limit",
+    Verdict.CONSISTENT: "the limit lies inside the interval, so more rows would be needed to tell",
+    Verdict.CONTRADICTED: "the whole interval is beyond the limit",
 }
+OWN_FILE = "This is the file that the rule was made on, so it is no independent check."
 
 
-def _meaning(rate: Finding) -> str:
-    return "no labelled case here bears on it" if rate.value is None else MEANINGS[rate.verdict]
+def against_limit(name: str, found: Finding) -> str:
+    assert found.limit is not None
+    meaning = MEANINGS[found.verdict]
+    if found.value is None and found.verdict is Verdict.CONSISTENT:
+        meaning = "the cases that would settle it have no labels" if found.trials else "no labelled case bears on it"
+    return f"{name}: {with_interval(found)} against {exact_percent(found.limit.value)}; {meaning}."
 
 
-def _cell_name(key: tuple[str, ...], names: dict[str, str]) -> str:
-    return f"{names[key[-1]]}, for {': '.join(map(plain, key[:-1]))}"
+def second_file_view(check: Check, words: Words) -> View:
+    """Where the rule is watched over time, this describes the rows and passes no verdict."""
+    headline, details = "All periods together.", _conditions(check, words)
+    if check.watch is None:
+        headline, details = f"{stressed(VERDICTS[check.verdict])}.", [*_limits(check, words), *details]
+    warnings = [OWN_FILE] if check.saved.made_on(check.reading) else []
+    tables = [_rates(check, words), *grids.confusions(words, check.outcome, counted=True)]
+    tables += [_cells(check, words)] if check.within else []
+    warnings += _past_on_all_rows(check, words)
+    return View(Frame(headline, details), warnings=[*warnings, *check.reading.notices], grids=tables)
 
 
-def _worst(cells: dict[tuple[str, ...], Finding], names: dict[str, str]) -> dict[str, Finding]:
-    """The few cells that fail, or else the first that is in doubt."""
-    ranked = sorted(cells, key=lambda key: WORST_FIRST.index(cells[key].verdict))
-    failing = [key for key in ranked if cells[key].verdict == "contradicted"][:5]
-    doubted = [key for key in ranked[:1] if cells[key].verdict == "consistent"]
-    return {_cell_name(key, names): cells[key] for key in failing or doubted}
+def _limits(check: Check, words: Words) -> list[str]:
+    """Each overall limit, then the few cells that fail, or else the first that is in doubt."""
+
+    def cells(verdict: Verdict) -> list[Claim]:
+        return [claim for claim, found in check.within.items() if found.verdict is verdict]
+
+    shown = [claim for claim in check.rates if claim.limit]
+    shown += cells(Verdict.CONTRADICTED)[:MOST_FAILURES] or cells(Verdict.CONSISTENT)[:1]
+    found, rates = check.rates | check.within, check.saved.target.rates
+    return [against_limit(claim_name(words, claim, rates), found[claim]) for claim in shown]
 
 
-def _cell_grid(cells: dict[tuple[str, ...], Finding], names: dict[str, str]) -> Grid:
-    rows = [
-        [_cell_name(key, names), f"{rate.events:,.0f} of {rate.trials:,.0f}", with_interval(rate), rate.verdict]
-        for key, rate in cells.items()
-    ]
-    note = "The intervals are widened to hold all together at 95%."
-    return Grid("Each limit, where it is to hold", ["Rate", "Count", "Here", "The limit is"], rows, note)
-
-
-def second_file_view(saved: SignedRule, reading: Reading, words: Words) -> View:
-    sample, target = saved.population(reading), saved.target
-    if sample.labels is None and target.objective != "abstention":
-        raise InputError(f'Checking a rule needs the true classes, and this file has none in "{saved.layout.label}".')
-    if target.limits:
-        reading.require_unit()
-    decisions = saved.decisions(reading)
-    outcome = sample.count(decisions)
-    found, names = findings(outcome, target, saved.layout), sentences.rate_names(words, target.rates)
-    for name in ("ppv", "npv"):  # a side that the rule never decides has no predictive value to doubt
-        if name in found and found[name].value is None and saved.observed.get(name, 0) is None:
-            found[name] = replace(found[name], limit=None)
-    cells = cell_findings(sample, decisions, target, saved.layout)
-    details = [
-        f"{names.get(key, key)}: {with_interval(rate)} against {exact_percent(rate.limit.value)}; {_meaning(rate)}."
-        for key, rate in (found | _worst(cells, names)).items()
-        if rate.limit is not None
-    ]
-    if (asked := target.max_gamma if target.gamma is None else target.gamma) is not None and not found["gamma"].limit:
-        details.append(
-            f"{names['gamma']}: {with_interval(found['gamma'])}. The {exact_percent(asked)} asked for was met on the "
-            "first file, and is not promised for others."
+def _conditions(check: Check, words: Words) -> list[str]:
+    saved, target, lines = check.saved, check.saved.target, []
+    reviewed, asked = next(iter(check.rates.values())), target.max_gamma if target.gamma is None else target.gamma
+    if asked is not None and not reviewed.limit:
+        lines.append(
+            f"{capital(words.undecided)}: {with_interval(reviewed)}. The {exact_percent(asked)} asked for was met on "
+            "the first file, and is not promised for others."
         )
-    details += present(sentences.unscored(words, outcome.gamma, sample), sentences.weighting(outcome))
-    details += (
-        [f"The cases are weighted to {exact_percent(target.prevalence)} {words.name(1)}."]
-        if target.prevalence and sample.weighting
-        else []
-    )
-    verdict = verdict_of([*found.values(), *cells.values()])
-    figures: dict[str, Any] = {"verdict": verdict, **{key: rate.to_dict() for key, rate in found.items()}}
-    figures |= saved.counts_of(saved.layout, outcome) | {"weighted": outcome.weighted}
-    figures |= (
-        {"within": [{"cell": key[:-1], "name": key[-1], **rate.to_dict()} for key, rate in cells.items()]}
-        if cells
-        else {}
-    )
-    if target.objective == "cost":
-        figures["expected_cost"] = cost = target.bill(sample, decisions, reading.amounts).per_case
-        here, there = (number((value or 0) * words.volume) for value in (cost, saved.observed.get("expected_cost")))
-        details.append(f"{capital(words.of_volume)} cost {here} here, against {there} when the rule was made.")
+    lines += present(sentences.unscored(words, check.outcome.gamma, check.sample), sentences.weighting(check.outcome))
+    if check.sample.prevalence:
+        lines.append(f"The cases are weighted to {exact_percent(check.sample.prevalence)} {words.name(1)}.")
+    if check.all_rows:
+        lines.append("Units repeat here, so the limits are tested on one row of each, drawn at random.")
+    if target.reviewer_accuracy < 1:
+        lines += present(sentences.reviewers(words, check.result))
+    if check.cost is not None:
+        here, there = (number((cost or 0) * words.volume) for cost in (check.cost, saved.observed.get("expected_cost")))
+        lines.append(f"{capital(words.of_volume)} cost {here} here, against {there} when the rule was made.")
+    return lines
+
+
+def _past_on_all_rows(check: Check, words: Words) -> list[str]:
+    """The promise is for one row of a unit, but whoever runs the rule meets every row."""
+    return [
+        f"{claim_name(words, claim, check.saved.target.rates)} is {with_interval(found)} on all rows, which is past "
+        f"the limit of {exact_percent(found.limit.value)}. Units with many rows fare worse than the rest."
+        for claim, found in check.all_rows.items()
+        if found.limit and found.is_past_limit and not check.rates[claim].is_past_limit
+    ]
+
+
+def _rates(check: Check, words: Words) -> Grid:
+    observed, outcome, rows = check.saved.observed, check.outcome, []
+    for claim, found in check.rates.items():
+        labelled = " labelled" if claim.rate is not ic.GAMMA and check.sample.unlabelled else ""
+        count, name = f"{found.events:,.0f} of {found.trials:,.0f}{labelled}", claim.rate.name
+        all_rows = [with_interval(check.all_rows[claim])] if check.all_rows else []
+        before = percent(observed[name]) if name in observed else ""
+        rows.append(
+            [claim_name(words, claim, check.saved.target.rates), count, with_interval(found), *all_rows, before]
+        )
+    interval = "exact 95% interval" if outcome.unweighted is None else "weighted, with a 95% interval"
+    here = [f"One row a unit ({interval})", "All rows"] if check.all_rows else [f"Here ({interval})"]
+    return Grid(f"On {check.reading.table.name}", ["Rate", "Count", *here, "When the rule was made"], rows)
+
+
+def _cells(check: Check, words: Words) -> Grid:
+    """Over time only the alarms judge, so the last column is left out."""
+    shown = 4 if check.watch is None else 3
     rows = [
         [
-            names[key],
-            f"{rate.events:,.0f} of {rate.trials:,.0f}" + " labelled" * (key != ic.GAMMA.name and bool(outcome.audit)),
-            with_interval(rate),
-            percent(saved.observed[key]) if key in saved.observed else "",
-        ]
-        for key, rate in found.items()
+            claim_name(words, claim, check.saved.target.rates),
+            f"{found.events:,.0f} of {found.trials:,.0f}",
+            with_interval(found),
+            found.verdict.word,
+        ][:shown]
+        for claim, found in check.within.items()
     ]
-    header = [
-        "Rate",
-        "Count",
-        f"Here ({'weighted, with a' if outcome.weighted or sample.weighting else 'exact'} 95% interval)",
-        "When the rule was made",
-    ]
-    warnings = ["This is the file that the rule was made on, so it is no independent check."] * saved.made_on(reading)
-    tables = [Grid(f"On {reading.table.name}", header, rows), grids.confusion(words, outcome, counted=True)]
-    tables += [_cell_grid(cells, names)] if cells else []
-    frame = Frame(f"{stressed(VERDICTS[verdict])}.", details)
-    return View(frame, warnings=[*warnings, *reading.notices], grids=tables, figures=figures)
+    return Grid(grids.EACH_LIMIT, ["Rate", "Count", "Here", "The limit is"][:shown], rows, grids.WIDENED)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import indecision_core as ic
 
 from ...study.families import FIGURE_1
+from ...study.result import attempt, deciding_all
 from ...study.subject import mixture_subject
 from ...study.target import Target
 from ..figures.chart import point_mark
@@ -17,11 +18,11 @@ STOPS = [k / 100 for k in range(91)]
 
 def start_view(share: float, words: Words, reviewer_accuracy: float = 1) -> View:
     subject, system = mixture_subject(FIGURE_1), Target("abstention", reviewer_accuracy=reviewer_accuracy)
-    before = ic.for_abstention(subject.quick, 0).risk or 0
+    before = deciding_all(subject, system).system_errors
 
     def frame(gamma: float) -> Frame:
-        point = replace(system, gamma=gamma).preview(subject.quick)
-        after = system.mistakes(point)
+        point = attempt(subject, replace(system, gamma=gamma), quick=True).required()
+        after = point.system_errors
         change = words.difference(max(before, after), min(before, after))
         fewer = f"{change} {'fewer' if after <= before else 'more'} mistake{'s' * (change != '1')}"
         reviews = (
@@ -43,9 +44,7 @@ def start_view(share: float, words: Words, reviewer_accuracy: float = 1) -> View
             "after": rule_on_picture(subject, words, point.rule, subject.quick)[1],
             "risk": [point_mark(gamma, point.risk or 0)],
         }
-        return Frame(
-            headline, [], marks, standing, **at_a_glance(subject, words, point.rule, (gamma, point.risk), before)
-        )
+        return Frame(headline, [], marks, standing, **at_a_glance(subject, words, point, before))
 
     def still() -> tuple[Track, list]:
         picture = replace(

@@ -1,6 +1,5 @@
 """Limits on each kind of error: false alarms with misses or review (Neyman–Pearson), or the four usual rates."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,6 +8,8 @@ import numpy as np
 
 import indecision_core as ic
 
+from ...study.calibration import Calibration
+from ...study.result import Attempt, Result, attempt, best_case, preview
 from ...study.subject import Subject
 from ...study.target import Target
 from .. import grids, headlines, sentences
@@ -24,52 +25,49 @@ from .view import (
     affordable,
     at_a_glance,
     dots_of,
+    gamma_stops,
     leading_picture,
+    moved,
     present,
     rule_on_picture,
+    under_the_rule,
 )
 
 ERROR_STOPS = [k / 400 for k in range(1, 101)]
 USUAL_STOPS = [k / 1000 for k in (*range(20, 500, 20), *range(500, 950, 10), *range(950, 990, 2), *range(990, 1000))]
-STOPS = {"alpha": ERROR_STOPS, "beta": ERROR_STOPS, "gamma": [k / 100 for k in range(100)]}
 LIMITS_COLOUR = "#d55e00"
 
 
-def two_errors_view(subject: Subject, target: Target, words: Words, brief: bool) -> View:
+def two_errors_view(made: Calibration, words: Words, brief: bool) -> View:
+    subject, target, result = made.subject, made.target, made.result
     scene = _Scene(subject, target, words)
-    view = View(Frame(""), scene.leading(), leading=2, dots=dots_of(subject, words))
-    curve = scene.curve(brief=brief)
-    try:
-        point: Any = target.preview(subject.quick) if brief else target.solve(subject)
-        view.point = point
-        view.frame = scene.frame(target, point, point.sketch if brief else point.outcome, subject.source, curve)
-    except ic.Unreachable as refusal:
-        view.frame = scene.refused(target, refusal.reason or LET_GO, curve)
+    frame = scene.frame(made, subject.source, scene.curve(brief=brief))
+    view = View(frame, scene.leading(), leading=2, dots=dots_of(subject, words))
     if brief:
         return view
     view.charts, view.controls = [*view.charts, *scene.more()], scene.controls()
-    if view.point is None:
+    if result is None:
         return view
-    view.warnings = sentences.cautions(words, target, view.point)
-    view.grids = grids.of_result(words, view.point, counted=subject.sample is not None)
+    view.warnings, view.grids = sentences.cautions(words, result), grids.of_result(words, made)
     if scene.classical:
-        view.grids.insert(0, grids.both_meanings(words, view.point.outcome))
+        view.grids.insert(0, grids.both_meanings(words, made.point.outcome))
         view.notes += present(None if target.each_group else _runs_out(subject, target, words))
-    if target.confidence and (best := replace(target, confidence=None).attempt(subject)):
-        missed = f", and {percent(best.outcome.error_types(target.rates)[1])} missed" * scene.classical
+    if best := best_case(subject, target):
+        missed = f", and {percent(best.rate(ic.ERROR_TYPES[target.rates][1]))} missed" if scene.classical else ""
         view.notes.append(f"{sentences.best_case(words, best.gamma)[:-1]}{missed}.")
     return view
 
 
 def _runs_out(subject: Subject, target: Target, words: Words) -> str | None:
-    gamma = ic.exhaustion_gamma(subject.quick, target.alpha or 0, rates=target.rates, confidence=target.confidence)
+    gamma = ic.exhaustion_gamma(subject.quick, target.alpha or 0, rates=target.rates, confidence=target.level)
     if gamma is None:
         return None
     return f"Review beyond {percent(gamma)} would leave nobody to call {words.name(0)}: the rule runs out of mass."
 
 
-def _moved(target: Target, setting: str, value: Any) -> Target:
-    return replace(target, **{setting: value})
+def _meets_first(result: Result) -> bool:
+    """The trade-off chart is of the first limit, so it shows only rules that meet that."""
+    return result.target.limits[0] in result.met
 
 
 class _Scene:
@@ -78,7 +76,7 @@ class _Scene:
     def __init__(self, subject: Subject, target: Target, words: Words) -> None:
         self.subject, self.target, self.words = subject, target, words
         self.classical = target.objective == "neyman_pearson" and target.alpha is not None
-        self.options: dict[str, Any] = {"rates": target.rates, "confidence": target.confidence}
+        self.options: dict[str, Any] = {"rates": target.rates, "confidence": target.level}
         self.widest = 0.25 if max(limit.most for limit in target.limits) <= 0.25 else 1.0
         if self.classical:
             lax = ic.frontier(subject.quick, min(target.alpha or 0, 0.02), rates=target.rates, confidence=None)
@@ -113,16 +111,12 @@ class _Scene:
         ]
 
     def _stops(self, setting: str) -> list[float]:
-        return affordable(STOPS.get(setting, USUAL_STOPS), self.subject, self.target)
+        stops = {"alpha": ERROR_STOPS, "beta": ERROR_STOPS, "gamma": gamma_stops(self.target)}
+        return affordable(stops.get(setting, USUAL_STOPS), self.subject, self.target)
 
     def _track(self, setting: str) -> Track:
-        key = ("track", setting, _moved(self.target, setting, None), self.words)
+        key = ("track", setting, moved(self.target, setting, None), self.words)
         return self.subject.remember(key, lambda: Track(self._stops(setting), partial(self._frames, setting)))
-
-    def _preview(self, target: Target) -> ic.Answer | None:
-        with suppress(ic.Unreachable):
-            return target.preview(self.subject.quick)
-        return None
 
     def _frames(self, setting: str) -> list[Frame]:
         stops, first = self._stops(setting), setting == self.target.limits[0].name
@@ -130,15 +124,8 @@ class _Scene:
             curves = self._misses(stops)
         else:  # the curve is for the first limit, given the others, so it goes while one of those moves
             curves = [self.curve() if first or self.classical else self.cap] * len(stops)
-        frames = []
-        for stop, curve in zip(stops, curves, strict=True):
-            found = self._preview(target := _moved(self.target, setting, stop))
-            frames.append(
-                self.refused(target, LET_GO, curve)
-                if found is None
-                else self.frame(target, found, found.sketch, self.subject.quick, curve)
-            )
-        return frames
+        tried = (attempt(self.subject, moved(self.target, setting, stop), quick=True) for stop in stops)
+        return [self.frame(made, self.subject.quick, curve) for made, curve in zip(tried, curves, strict=True)]
 
     def _misses(self, alphas: list[float]) -> list[list[Mark]]:
         found = ic.frontier(self.subject.source, np.array(alphas)[:, None], gamma=frontiers.GAMMAS, **self.options)
@@ -151,11 +138,11 @@ class _Scene:
 
         def marks() -> list[Mark]:
             stops = self._stops(setting)[::-2][::-1]
-            answers = (self._preview(_moved(uncapped, setting, stop)) for stop in stops)
-            return frontiers.curve_marks([found.gamma if found else np.nan for found in answers], stops)
+            results = (preview(self.subject, moved(uncapped, setting, stop)) for stop in stops)
+            return frontiers.curve_marks([own.gamma if own and _meets_first(own) else np.nan for own in results], stops)
 
         return self.cap + (
-            [] if brief else self.subject.remember(("curve", _moved(uncapped, setting, None), setting), marks)
+            [] if brief else self.subject.remember(("curve", moved(uncapped, setting, None), setting), marks)
         )
 
     def refused(self, target: Target, reason: str, curve: list[Mark]) -> Frame:
@@ -163,27 +150,25 @@ class _Scene:
         headline = f"{stressed('These limits are out of reach')} for these {self.words.cases}."
         return Frame(headline, [], {self.side.name: curve, "map": limits}, reason)
 
-    def frame(self, target: Target, found: ic.Answer, outcome: Any, source: ic.Source, curve: list[Mark]) -> Frame:
-        words, gamma, (type1, type2) = self.words, found.gamma, outcome.error_types(target.rates)
-        sentence, shading = rule_on_picture(self.subject, words, found.rule, source)
-        if target.objective == "limits":
-            details = [sentences.limited_rates(words, gamma, target.limits, outcome)]
-        else:
-            other = outcome.error_types("paper" if target.rates == "per_class" else "per_class")
-            details = [
-                f"{sentences.two_errors(words, gamma, type1, type2)} "
-                f"{sentences.denominators(words, target.rates, other)}"
-            ]
-        details.append(" ".join(present(sentence, sentences.reviewers(words, target, found))))
-        if self.subject.sample:
-            promised = sentences.promise(found.promise) if found.promise else sentences.NO_PROMISE
-            details += present(promised, sentences.unscored(words, gamma, self.subject.sample))
-        details += present(sentences.set_aside(words, target))
-        height = (type2 or 0) if self.classical else target.limits[0].value
-        marks = {"after": shading, self.side.name: [*curve, point_mark(gamma, height)]}
+    def frame(self, made: Attempt, source: ic.Source, curve: list[Mark]) -> Frame:
+        words, target, result = self.words, made.target, made.result
+        if result is None:
+            return self.refused(target, made.refusal.reason if made.refusal and made.refusal.reason else LET_GO, curve)
+        assert result.outcome is not None
+        type1, type2 = result.outcome.error_types(target.rates)
+        sentence, shading = rule_on_picture(self.subject, words, result.rule, source)
+        details = [sentences.headline(words, result), sentence, *under_the_rule(self.subject, words, result)]
+        if target.objective == "neyman_pearson" and not result.not_met:
+            other = result.outcome.error_types("paper" if target.rates == "per_class" else "per_class")
+            details[0] += f" {sentences.denominators(words, target.rates, other)}"
+        marks = {"after": shading, self.side.name: list(curve)}
         if self.classical:
+            marks[self.side.name].append(point_mark(result.gamma, type2 or 0))
             marks["frontier"] = [point_mark(type1 or 0, type2 or 0)]
             marks["map"] = [point_mark(target.alpha or 0, target.beta or type2 or 0, colour=LIMITS_COLOUR)]
-        headline = headlines.of_target(words, target, gamma, found.risk, (type1, type2))
-        glance = at_a_glance(self.subject, words, found.rule, (gamma, found.risk))
-        return Frame(headline, details, marks, headlines.standing(words, source, found.promise), **glance)
+        elif _meets_first(result):
+            marks[self.side.name].append(point_mark(result.gamma, target.limits[0].value))
+        standing, glance = headlines.standing(words, source, result), at_a_glance(self.subject, words, result)
+        if result.not_met:
+            standing = f"Not met: {sentences.limits_in_words(result.not_met)}. {standing}"
+        return Frame(headlines.of_target(words, result), details, marks, standing, **glance)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import uuid4
 
@@ -12,9 +12,10 @@ import indecision_core as ic
 
 from ...study.lineup import Lineup
 from ...study.picture import Picture
+from ...study.result import Result
 from ...study.subject import Subject
 from ...study.target import Target
-from .. import headlines
+from .. import headlines, sentences
 from ..figures.chart import Chart, Mark
 from ..figures.distributions import edge_marks, grip_marks, picture_chart, region_marks
 from ..figures.dots import dots_spec
@@ -94,14 +95,11 @@ class View:
     frame: Frame
     charts: Sequence[Chart] = ()
     controls: Sequence[Control] = ()
-    point: Any = None  # None when the target cannot be met
     warnings: list[str] = field(default_factory=list)
     grids: list[Grid] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     leading: int = 0  # how many charts lead: the picture, then one beside it. All else is then a click away.
     dots: dict[str, Any] | None = None
-    figures: dict[str, Any] = field(default_factory=dict)  # its numbers at full precision, for --json
-    flags: dict[str, Any] = field(default_factory=dict)  # those that make `calibrate` show it
 
     def data(self, *, whole: bool = False) -> dict[str, Any]:
         """What assets/board.js draws."""
@@ -168,23 +166,43 @@ def leading_picture(subject: Subject, words: Words, target: Target) -> Chart:
     return subject.remember(("leading", words, target.each_class), made)
 
 
-def at_a_glance(
-    subject: Subject,
-    words: Words,
-    rule: ic.Rule,
-    rates: tuple[float, float | None],
-    unreviewed: float | None = None,
-    amount: str | None = None,
-) -> dict[str, Any]:
-    """A frame's counts and dots, from γ and the risk."""
+def at_a_glance(subject: Subject, words: Words, result: Result, unreviewed: float | None = None) -> dict[str, Any]:
+    """A frame's counts and dots."""
     return {
-        "counts": headlines.counts(words, *rates, unreviewed),
-        "dots": lineup_of(subject, amount).dots(rule, *rates),
+        "counts": headlines.counts(words, result, unreviewed),
+        "dots": lineup_of(subject, result.target.amount).dots(result),
     }
+
+
+def under_the_rule(subject: Subject, words: Words, result: Result) -> list[str]:
+    """What follows the rule wherever it is stated: who else is reviewed, the promise, and the end-to-end figures."""
+    lines = present(sentences.unscored(words, result.gamma, subject.sample))
+    if subject.sample is None:
+        return lines + present(sentences.reviewers(words, result), sentences.set_aside(words, result.target))
+    return lines + present(sentences.ungrouped(words, subject.sample.ungrouped)) + sentences.assurance(words, result)
+
+
+def moved(target: Target, setting: str, value: float | None) -> Target:
+    change: dict[str, Any] = {setting: value}
+    return replace(target, **change)
+
+
+def gamma_stops(target: Target) -> list[float]:
+    """A share to review cannot be set above its cap."""
+    return [k / 100 for k in range(100) if k / 100 <= (target.max_gamma or 1)]
 
 
 def dots_of(subject: Subject, words: Words, amount: str | None = None) -> dict[str, Any]:
     return dots_spec(words, lineup_of(subject, amount))
+
+
+def lines_of(views: Sequence[View]) -> list[str]:
+    """For a terminal."""
+    lines = []
+    for view in views:
+        lines += ["", view.frame.headline, *view.frame.details, *view.warnings]
+        lines += [f"\n{grid.text()}" for grid in view.grids]
+    return lines
 
 
 def present(*texts: str | None) -> list[str]:

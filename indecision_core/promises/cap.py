@@ -5,12 +5,12 @@ from bisect import bisect_left
 import numpy as np
 from scipy import special
 
-from ..bets import Bets
-from ..guarantee import binomial_cdf
 from ..outcome import Answer
 from ..rules.rule import ABSTAIN
-from ..sources.sample import UNLABELLED, Sample
+from ..sources.sample import Sample
 from ..sources.source import Source
+from .prevalence import Bets
+from .walks import binomial_cdf
 
 CAP_SHARE = 0.2  # of 1 − confidence
 CAPS = np.arange(1, 1000) / 1000
@@ -23,23 +23,21 @@ def least_cap(source: Source, found: Answer, thresholds: int, confidence: float 
     """
     if confidence is None or not isinstance(source, Sample):
         return found.gamma
-    # Several thresholds have no one order, so the test is made good for a grid of the shares that they decide.
-    spare, rows, undecided = thresholds - 1, source.total, found.gamma * source.total
-    bets = None
-    if source.weighting or source.repeats:
+    rows, undecided, bets = float(source.total), found.gamma * source.total, None
+    if not source.is_plain:
         reviewed = found.rule.apply(source.scored) == ABSTAIN
-        if source.weighting:
-            bets = Bets.of(source, np.zeros(1, int), np.zeros(len(reviewed), int), reviewed, (0, 1, 2))
-        else:
-            independent = source.require_labels() != UNLABELLED
-            rows, undecided = int(independent.sum()), float((reviewed & independent).sum())
-    steps = np.ceil(8 * np.sqrt(rows))
+        rows, undecided = source.tested.sum(), source.tested @ reviewed
+        if shift := source.shift:
+            by_class = np.array([source.tested * (source.labels == k) for k in (0, 1)])
+            bets = Bets(np.zeros(1, int), by_class @ reviewed[:, None], by_class @ ~reviewed[:, None], shift)
+    # Several thresholds have no one order, so the test is made good for a grid of the shares that they decide.
+    spare, steps = thresholds - 1, max(np.ceil(8 * np.sqrt(rows)), 1)
     grid = special.gammaln(steps + spare + 1) - special.gammaln(steps + 1) - special.gammaln(spare + 1)
     level = CAP_SHARE * (1 - confidence) * np.exp(-grid)
 
     def holds(cap: float) -> bool:
-        if (tested := cap - spare / steps) <= 0:
+        if (tested := cap - spare / steps) <= 0 or cap < found.gamma:
             return False
-        return bool(bets.passes(tested, level)[0] if bets else binomial_cdf(round(undecided), rows, tested) <= level)
+        return bool(bets.wins(tested, level)[0] if bets else binomial_cdf(round(undecided), rows, tested) <= level)
 
     return float(np.r_[CAPS, 1][bisect_left(CAPS, True, key=holds)])

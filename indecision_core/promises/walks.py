@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from math import ceil, log
 from typing import Any
@@ -11,13 +12,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .checks import Floats, Ints, Unreachable, rate_text
-from .ladder import Ladder
-from .tolerances import NEGLIGIBLE
+from ..checks import Floats, Ints, Mask, Unreachable, rate_text
+from ..ladder import Ladder
+from ..tolerances import NEGLIGIBLE, ROUNDING, TINY
 
 MOST_TESTS, MOST_WALKS = 4096, 6
+CRAMPED = (2.5, 6)  # rows, as multiples of the fewest that could show δ
 ADVICE_CHANCE = 0.8  # that the number of rows named in a refusal will do
 QUANTILES = (np.arange(32) + 0.5) / 32
+
+type Walks = tuple[tuple[int, float], ...]  # the rank at which each starts, and its level
+type Starts = Callable[[int, float, float], Walks]  # from the number of rows, δ and the confidence
 
 
 def binomial_cdf(events: Floats | float, trials: Floats | float, rate: Floats | float) -> Any:
@@ -56,7 +61,7 @@ _allowed_once = lru_cache(maxsize=4096)(_allowed)  # a slider asks again for the
 
 
 @lru_cache(maxsize=4096)
-def walks(rows: int, delta: float, confidence: float) -> tuple[tuple[int, float], ...]:
+def walks(rows: int, delta: float, confidence: float) -> Walks:
     """The rank at which each walk starts, and its level. Any choice is valid that depends on nothing else.
 
     >>> [(rank, round(level, 3)) for rank, level in walks(1000, 0.05, 0.9)]
@@ -73,12 +78,24 @@ def walks(rows: int, delta: float, confidence: float) -> tuple[tuple[int, float]
 
 
 @lru_cache(maxsize=4096)
-def side_walks(rows: int, delta: float, confidence: float) -> tuple[tuple[int, float], ...]:
+def side_walks(rows: int, delta: float, confidence: float) -> Walks:
     """One side of a band may be any part of the file, so these start at n/2, n/6, n/18, … with equal levels."""
     ranks = [-(-rows // 2)]
     while ranks[-1] // 3 >= rows_for(delta, confidence) and len(ranks) < MOST_WALKS:
         ranks.append(ranks[-1] // 3)
     return tuple(_start(rows, delta, rank, (1 - confidence) / len(ranks)) for rank in ranks)
+
+
+@lru_cache(maxsize=4096)
+def class_walks(rows: int, delta: float, confidence: float) -> Walks:
+    """For one class of many, whose level is so small that one or two early errors can stop the main walk.
+
+    That happens where the main walk has room to start but allows almost no errors. A second start is added there.
+    """
+    if not CRAMPED[0] <= rows / rows_for(delta, confidence) < CRAMPED[1]:
+        return walks(rows, delta, confidence)
+    alpha, start = 1 - confidence, partial(_start, rows, delta)
+    return start(-(-rows // 4), 0.7 * alpha), start(-(-rows // 2), 0.2 * alpha), (rows, 0.1 * alpha)
 
 
 def _start(rows: int, delta: float, rank: int, level: float) -> tuple[int, float]:
@@ -91,22 +108,45 @@ def _start(rows: int, delta: float, rank: int, level: float) -> tuple[int, float
     return bisect_left(range(rows), True, rank, key=lambda trials: passes(errors, trials)), level
 
 
+@dataclass(frozen=True, eq=False)
 class Tests(ABC):
-    """Some of a ladder's rules, from strict to lax, with the evidence for each."""
+    """Some of a ladder's rules, from strict to lax, with the evidence for each.
+
+    Where the evidence is only some of the rows, `observed` is each rule's error rate on all of them.
+    """
 
     positions: Ints
+    observed: Floats | None = field(default=None, kw_only=True)
 
     @abstractmethod
-    def certified(self, rate: float, confidence: float) -> Any:
-        """Which rules are. The chance that any of those has a true rate above this one is within 1 − confidence."""
+    def passes(self, rate: float, confidence: float) -> Mask:
+        """Which rules do. The chance that any of those has a true rate above this one is within 1 − confidence."""
 
-    @abstractmethod
-    def refusal(self, delta: float, confidence: float, rows: int) -> Unreachable: ...
+    def observing(self, ladder: Ladder) -> Tests:
+        """The same tests, for rules that must also be within the limit on this ladder's rows."""
+        errors, judged = ladder.errors[self.positions], ladder.judged[self.positions]
+        return replace(self, observed=errors / np.maximum(judged, TINY))
+
+    def certified(self, rate: float, confidence: float) -> Mask:
+        passed = self.passes(rate, confidence)
+        return passed if self.observed is None else passed & (self.observed <= rate * (1 + ROUNDING))
+
+    def refusal(self, delta: float, confidence: float, rows: int) -> Unreachable:
+        best = self.lowest_delta(confidence)
+        goal = f"an error rate of {rate_text(delta)} at {rate_text(confidence)} confidence"
+        reason = f"These weighted rows cannot promise {goal}."
+        if self.passes(delta, confidence).any():
+            reason = f"Every rule that can promise {goal} has a higher one when all the rows are counted."
+        instead = f" The lowest that these rows can promise is {rate_text(best)}." if best else ""
+        return Unreachable(reason + instead, cause="weak_scores", best=best)
 
     def stretches(self, rate: float, confidence: float) -> tuple[Ints, Ints]:
         """The first and last ladder position of each stretch of certified rules."""
-        ends = self.positions[self.certified(rate, confidence)]
-        return ends, ends
+        passed = self.certified(rate, confidence)
+        ends = self.positions[passed]
+        if self.observed is not None:  # it is known only at the end of each run
+            return ends, ends
+        return np.r_[0, self.positions[:-1]][passed] + 1, ends
 
     def certify(self, delta: float, confidence: float) -> int | None:
         """The ladder position of the laxest certified rule, or None if there is none."""
@@ -131,19 +171,19 @@ class Trials(Tests):
     A run is judged on the errors of its last rule and the cases of its first, so passing it passes all of them.
     """
 
-    positions: Ints  # the last rule of each run, on the ladder
-    first: Floats  # cases decided by its first rule
+    first: Floats  # cases decided by each run's first rule
     last: Floats  # and by its last
     errors: Floats
     also: Trials | None = None  # the same rules on more rows, which they must pass as well
-    one_side: bool = False
+    starts: Starts = walks
 
     @classmethod
-    def of(cls, ladder: Ladder, also: Ladder | None = None) -> Trials:
+    def of(cls, ladder: Ladder, also: Ladder | None = None, starts: Starts = walks) -> Trials:
         marks = ladder.marks(MOST_TESTS)
 
         def runs(rows: Ladder, other: Trials | None) -> Trials:
-            return cls(marks[1:], rows.judged[marks[:-1] + 1], rows.judged[marks[1:]], rows.errors[marks[1:]], other)
+            first, last, errors = rows.judged[marks[:-1] + 1], rows.judged[marks[1:]], rows.errors[marks[1:]]
+            return cls(marks[1:], first, last, errors, other, starts)
 
         return runs(ladder, runs(also, None) if also else None)
 
@@ -154,14 +194,16 @@ class Trials(Tests):
     def scaled(self, factor: float) -> Trials:
         """As if there were `factor` times the rows, with the same rates."""
         also = self.also and self.also.scaled(factor)
-        return Trials(self.positions, self.first * factor, np.round(self.last * factor), self.errors * factor, also)
+        first, last, errors = self.first * factor, np.round(self.last * factor), self.errors * factor
+        return replace(self, first=first, last=last, errors=errors, also=also)
 
     def redrawn(self, factor: float, generator: np.random.Generator) -> Trials:
         """A file with about `factor` times the rows, from a population that could have given this one."""
         kept = np.unique(np.linspace(0, len(self.last) - 1, 256).round().astype(np.intp))
         steps = np.diff([self.errors[kept], self.last[kept] - self.errors[kept]], prepend=0)
         errors, right = generator.poisson(factor * generator.gamma(steps)).cumsum(axis=1).astype(np.float64)
-        return Trials(self.positions[kept], errors + right, errors + right, errors)
+        observed = None if self.observed is None else self.observed[kept]
+        return Trials(self.positions[kept], errors + right, errors + right, errors, observed=observed)
 
     def p_values(self, delta: float) -> Floats:
         """Exact where it can matter: far below δ Chernoff's bound serves, and above δ a run just fails."""
@@ -171,17 +213,13 @@ class Trials(Tests):
         bound[close] = binomial_cdf(self.errors[close], self.first[close], delta)
         return bound if self.also is None else np.maximum(bound, self.also.p_values(delta))
 
-    def certified(self, rate: float, confidence: float) -> Any:
+    def passes(self, rate: float, confidence: float) -> Mask:
         p = np.r_[self.p_values(rate), np.inf]
         passed = np.zeros(len(p) - 1, bool)
-        for rank, level in (side_walks if self.one_side else walks)(self.rows, rate, confidence) if self.rows else ():
+        for rank, level in self.starts(self.rows, rate, confidence) if self.rows else ():
             start = int(np.searchsorted(self.last, rank))
             passed[start : start + int(np.argmax(p[start:] > level))] = True
         return passed
-
-    def stretches(self, rate: float, confidence: float) -> tuple[Ints, Ints]:
-        passed = self.certified(rate, confidence)
-        return np.r_[0, self.positions[:-1]][passed] + 1, self.positions[passed]
 
     def chance(self, rows: int, delta: float, confidence: float) -> float:
         """That a new file of this size gets a rule, allowing for the luck of both files, if δ can be met at all."""
@@ -217,14 +255,16 @@ class Trials(Tests):
         return float(factors[enough]) if enough < len(factors) else None
 
     def refusal(self, delta: float, confidence: float, rows: int) -> Unreachable:
+        if not self.rows or self.passes(delta, confidence).any():
+            return super().refusal(delta, confidence, rows)
         best, factor = self.lowest_delta(confidence), self.rows_factor(delta, confidence)
         goal = f"an error rate of {rate_text(delta)} at {rate_text(confidence)} confidence"
         instead = f" The lowest that these rows can promise is {rate_text(best)}." if best else ""
         if factor is None:
             luck = (binomial_cdf(self.errors - 1, self.last, delta)[self._telling] < 0.9).any()
-            how = f"On these rows the scores are too weak to promise {goal}" + ", though that may be bad luck" * bool(
-                luck
-            )
+            how = f"On these rows the scores are too weak to promise {goal}"
+            if luck:
+                how += ", though that may be bad luck"
             return Unreachable(f"{how}.{instead}", cause="weak_scores", best=best)
         unit = 10 ** max(int(np.log10(rows * factor)) - 1, 0)
         needed = ceil(rows * factor / unit) * unit
