@@ -6,6 +6,7 @@
 
 from indecision_core.scores import SCALES
 
+from .dates import DATE_FORMS
 from .errors import Ambiguous, InputError
 from .layout import DECIMALS, DIRECTIONS, Choices, Layout
 from .opening import open_table
@@ -14,6 +15,7 @@ from .table import Table
 from .writing import spreadsheet_text, write_decisions
 
 __all__ = [
+    "DATE_FORMS",
     "DECIMALS",
     "DIRECTIONS",
     "SCALES",

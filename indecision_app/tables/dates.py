@@ -1,100 +1,149 @@
-"""Cells as calendar days, however people write them."""
+"""A column as calendar days. It is read only if it has one reading; otherwise the user is asked for its form."""
 
-import re
-from contextlib import suppress
-from datetime import date, datetime, timedelta
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-lazy from dateutil.parser import parse
 
 from . import names
 from .columns import Column
-from .errors import Ambiguous, InputError, quoted
+from .date_cells import CALENDAR_FORMS, EPOCHS, has_short_year, without_clocks, written_day
+from .errors import Ambiguous, Answers, InputError, quoted
+from .numerals import as_numbers
 
-ORDERS = ("day-first", "month-first")
+DATE_FORMS = (*CALENDAR_FORMS, *EPOCHS)  # the values of `Choices.dates`
 MOST_SPELLINGS = 100_000
-_ZONE = r"( ?(Z|UTC|[A-Z]{1,3}T\b))?( ?[-+]\d\d(:?\d\d)?)?"
-_CLOCK = r"(?i)(,? +(at +)?|T|_)\d{1,2}[:h]\d\d([:.,]\d+)*( ?[ap]\.?m\.?)?" + _ZONE
-_NAMES = frozenset(["date", "day", "time", "timestamp", "datetime"])
-_NUMERALS = re.compile(r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})\.?")
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年] ?(\d{1,2})(?:月|(?:[-/.月] ?(\d{1,2})[.日]?))?|(\d\d)(\d\d))")
-_SHEET_EPOCH, _SHEET_DAYS = date(1899, 12, 30), range(20_000, 80_000)  # 1954 to 2119
+ROWS_SAMPLED = 50
+# A count of days or seconds is offered as a date only if it gives a recent one. A stated epoch may give any.
+_RECENT = (np.datetime64("1980-01-01"), np.datetime64("2150-01-01"))
+_ANY_TIME = (np.datetime64("1000-01-01"), np.datetime64("9999-01-01"))
+_NAMES = frozenset(["date", "day", "days", "week", "month", "time", "timestamp", "datetime"])
+
+Readings = dict[str, np.ndarray]  # for each form, the day of each distinct cell, or NaT
 
 
-def days_of(column: Column, order: str | None = None) -> np.ndarray:
-    """Each row's day where it happened, as the cell has it; NaT for an empty cell."""
-    if order not in (None, *ORDERS):
-        raise InputError(f"dates must be one of {', '.join(ORDERS)}, got {order!r}.")
-    if pa.types.is_timestamp(column.cells.type) or pa.types.is_date(column.cells.type):
+def days_of(column: Column, form: str | None, line: Callable[[int], int]) -> np.ndarray:
+    """Each row's day as its cell states it, or NaT for an empty cell. `line` gives a row's line, for messages."""
+    if form not in (None, *DATE_FORMS):
+        raise InputError(f"dates must be one of {', '.join(DATE_FORMS)}, got {form!r}.")
+    if _is_typed(column):
         local = pc.local_timestamp(column.cells) if getattr(column.cells.type, "tz", None) else column.cells
         return local.to_numpy().astype("datetime64[D]")
-    if (
-        len(column.finite) == np.count_nonzero(~column.gaps) > 0 and column.finite.min() > 3e8
-    ):  # seconds since 1970, or finer
-        seconds = column.numbers / 1000.0 ** np.floor(np.log10(column.finite.min() / 3e8) / 3)
-        if np.nanmax(seconds) < 5e9:
-            return np.floor(seconds / 86_400).astype("datetime64[D]")
-    values, places = column.distinct
-    parts = pc.utf8_trim_whitespace(pc.replace_substring_regex(values, _CLOCK, "")).dictionary_encode()
-    if len(parts.dictionary) > MOST_SPELLINGS:
-        raise InputError(f"{quoted(column.name)} does not hold dates: it has over {MOST_SPELLINGS:,} different days.")
-    texts = parts.dictionary.to_pylist()
-    day_first = order == ORDERS[0] if order else _day_first(column.name, texts)
-    days = np.array([_day(column.name, text, day_first) for text in texts], "datetime64[D]")
-    return days[parts.indices.to_numpy()][places]
+    cells = _Cells(column)
+    tried = {form: cells.read(form, _ANY_TIME)} if form else cells.read_every_way()
+    complete = _without_repeats({way: days for way, days in tried.items() if not cells.unread(days).any()})
+    if not complete:
+        raise _no_date(cells, tried, line)
+    first_form, days = next(iter(complete.items()))
+    if form is None and (len(complete) > 1 or _is_a_guess(first_form, cells)):
+        raise _question(cells, complete)
+    return days[cells.places]
 
 
 def looks_like_dates(column: Column) -> bool:
-    """Plain numbers pass only under a name that says so."""
-    if column.is_numeric and not names.says(column.name, _NAMES):
-        return False
-    try:
-        return not np.isnat(days_of(column.at(np.arange(min(len(column.cells), 50))))).all()
-    except InputError as error:
-        return isinstance(error, Ambiguous)
+    """Whether most of the first cells can be dates. A count of days or seconds needs a name that says so."""
+    if _is_typed(column):
+        return column.cells.null_count < len(column.cells)
+    cells = _Cells(column.at(np.arange(min(len(column.cells), ROWS_SAMPLED))))
+    forms = DATE_FORMS if names.says(column.name, _NAMES) else CALENDAR_FORMS
+    most_read = max(np.count_nonzero(~np.isnat(cells.read(form, _RECENT))) for form in forms)
+    return bool(most_read > 0.75 * np.count_nonzero(~cells.empty))
 
 
-def _day_first(name: str, texts: list[str]) -> bool:
-    found = [(match[0], int(match[1]), int(match[2])) for match in map(_NUMERALS.fullmatch, texts) if match]
-    day_first = [text for text, first, _ in found if first > 12]
-    month_first = [text for text, _, second in found if second > 12]
-    if day_first and month_first:
-        raise InputError(
-            f"{quoted(name)} has the day first in {quoted(day_first[0])}, and the month first in "
-            f"{quoted(month_first[0])}. Write them all one way."
-        )
-    if not (day_first or month_first) and (open_ones := [text for text, first, second in found if first != second]):
-        answers = {f"the {way.replace('-', ' comes ')}": {"dates": way} for way in ORDERS}
-        question = f"In {quoted(name)}, is {quoted(open_ones[0])} day then month, or month then day?"
-        raise Ambiguous(question, "dates", ORDERS, answers)
-    return bool(day_first)
+def _is_typed(column: Column) -> bool:
+    return bool(pa.types.is_timestamp(column.cells.type) or pa.types.is_date(column.cells.type))
 
 
-def _day(name: str, text: str, day_first: bool) -> date | None:
-    if names.is_missing(text) or text == "NaT":
-        return None
-    with suppress(ValueError, OverflowError):
-        if match := _YEAR_FIRST.fullmatch(text):
-            return date(int(match[1]), int(match[2] or match[4]), int(match[3] or match[5] or 1))
-        if match := _NUMERALS.fullmatch(text):
-            day, month = (match[1], match[2]) if day_first else (match[2], match[1])
-            return datetime.strptime(f"{day} {month} {match[3]}", "%d %m %Y" if match[3][2:] else "%d %m %y").date()
-        if re.fullmatch(r"\d{5}([.,]\d+)?", text) and int(text[:5]) in _SHEET_DAYS:
-            return _SHEET_EPOCH + timedelta(int(text[:5]))
-        if re.fullmatch(r"\d{4}-?W\d\d(-?\d)?", text):
-            return date.fromisoformat(text)
-        if re.search("[A-Za-z]{3}", text) and (found := _in_words(text)):
-            return found
-    raise InputError(
-        f"{quoted(name)} has {quoted(text)}, which is not a date. Write it as 2026-03-31, or leave it empty."
-    )
+class _Cells:
+    """A column's distinct cells without their clock times. `places` gives each row's place among them."""
+
+    def __init__(self, column: Column) -> None:
+        values, places = column.distinct
+        encoded = without_clocks(values).dictionary_encode()
+        self.column = column
+        self.texts: pa.Array = encoded.dictionary
+        self.places: np.ndarray = encoded.indices.to_numpy()[places]
+        gaps = pc.is_in(pc.ascii_lower(self.texts), pa.array([*names.MISSING, "nat"]))
+        self.empty: np.ndarray = gaps.to_numpy(zero_copy_only=False)
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        return as_numbers(self.texts).values
+
+    def read_every_way(self) -> Readings:
+        return {form: self.read(form, _RECENT) for form in DATE_FORMS}
+
+    def read(self, form: str, span: tuple[np.datetime64, np.datetime64]) -> np.ndarray:
+        """Each cell's day in this form, or NaT. A count of days or seconds must give a day within the span."""
+        days = np.full(len(self.texts), np.datetime64("NaT", "D"))
+        is_number = ~np.isnan(self.numbers)
+        written = ~self.empty
+        if form in EPOCHS:
+            days[is_number] = EPOCHS[form].days(self.numbers[is_number], span)
+            written &= ~is_number
+        elif np.count_nonzero(is_number) > MOST_SPELLINGS:  # too many to be days, so they count seconds or the like
+            written &= ~is_number
+        if np.count_nonzero(written) > MOST_SPELLINGS:
+            raise InputError(
+                f"{quoted(self.column.name)} does not hold dates: it has over {MOST_SPELLINGS:,} different days."
+            )
+        texts = self.texts.filter(written).to_pylist()
+        days[written] = np.array([written_day(text, form) for text in texts], "datetime64[D]")
+        return days
+
+    def unread(self, days: np.ndarray) -> np.ndarray:
+        """Which cells hold something, and yet got no day."""
+        return np.isnat(days) & ~self.empty
+
+    def first_row(self, among: np.ndarray) -> int:
+        """The first row whose cell is one of those in this mask."""
+        return int(among[self.places].argmax())
 
 
-def _in_words(text: str) -> date | None:
-    """It must name its year and month, which are otherwise filled in from a default."""
-    one, other = (
-        parse(text, default=datetime(year, month, 1), ignoretz=True) for year, month in ((2000, 1), (2004, 3))
-    )
-    return one.date() if one == other else None
+def _without_repeats(readings: Readings) -> Readings:
+    """Forms that give the same days are one reading, which goes by the first of them."""
+    kept: Readings = {}
+    for form, days in readings.items():
+        if not any(np.array_equal(days, other, equal_nan=True) for other in kept.values()):
+            kept[form] = days
+    return kept
+
+
+def _is_a_guess(form: str, cells: _Cells) -> bool:
+    """Whether the only form that fits must still be confirmed."""
+    if form in EPOCHS:
+        return True
+    # A two-digit year and a day can change places, so a single mistyped cell could be all that rules one order out.
+    return form in ("year-first", "day-first") and any(map(has_short_year, cells.texts.to_pylist()))
+
+
+def _meaning(form: str) -> str:
+    return EPOCHS[form].meaning if form in EPOCHS else CALENDAR_FORMS[form]
+
+
+def _question(cells: _Cells, readings: Readings) -> Ambiguous:
+    first, *others = readings.values()
+    in_doubt = ~cells.empty
+    if others:
+        in_doubt &= first != others[0]
+    row = cells.first_row(in_doubt)
+    answers: Answers = {
+        f"{_meaning(form)}: {days[cells.places[row]]}": {"dates": form} for form, days in readings.items()
+    }
+    asked = f"In {quoted(cells.column.name)}, which date is {quoted(cells.column.text(row))}?"
+    return Ambiguous(asked, "dates", readings, answers)
+
+
+def _no_date(cells: _Cells, tried: Readings, line: Callable[[int], int]) -> InputError:
+    """The refusal of the first cell that does not fit the form of most rows."""
+    rows_per_cell = np.bincount(cells.places, minlength=len(cells.texts))
+    form = min(tried, key=lambda way: rows_per_cell[cells.unread(tried[way])].sum())
+    row = cells.first_row(cells.unread(tried[form]))
+    found = f"On line {line(row):,}, {quoted(cells.column.name)} has {quoted(cells.column.text(row))}"
+    fits_another_form = any(not np.isnat(days[cells.places[row]]) for days in tried.values())
+    if fits_another_form:
+        return InputError(f"{found}, which is not written as the other dates are. Write them all one way.")
+    condition = f" if {_meaning(form)}" if len(tried) == 1 else ""
+    return InputError(f"{found}, which is not a date{condition}. Write it as 2026-03-31, or leave it empty.")

@@ -45,8 +45,8 @@ class Choices:
         The columns of sampling weights, and of the patient or customer; "" for none.
     group : str
         The column whose every value gets thresholds of its own.
-    dates : {"day-first", "month-first"}
-        For dates such as 03/04/2026.
+    dates : str
+        One of `DATE_FORMS`, for dates such as 03/04/2026, 26-03-04 or 20516.
 
     Examples
     --------

@@ -117,8 +117,8 @@ class Reading:
         return tuple(column.name for column in self._others() if looks_like_dates(column))
 
     def days(self, column: str, order: str | None = None) -> np.ndarray:
-        """Each of the sample's rows' day in this column, or NaT."""
-        return days_of(self.table.by_name[match_names([column], self.table.columns)[0]], order)
+        """Each of the sample's rows' day in this column, or NaT. `order` is one of `DATE_FORMS`."""
+        return days_of(self.table.by_name[match_names([column], self.table.columns)[0]], order, self.table.line)
 
     def groups(self, column: str) -> tuple[tuple[str, ...], np.ndarray]:
         """The column's values in sorted order, and the place among them of each of the sample's rows."""
