@@ -10,6 +10,7 @@ import indecision_core as ic
 from .errors import listed
 from .guessing.guess_truth import auc_noise
 from .layout import UNLABELLED, Layout
+from .notice import Notice
 from .scales import NOUNS
 from .scoring import Fault, any_fault, cell_fault
 from .table import Table
@@ -66,7 +67,7 @@ class Listing:
 
     count: int
     first: tuple[tuple[int, str], ...]  # (line, reason)
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
     @classmethod
     def of(cls, table: Table, layout: Layout, faults: list[Fault], truths: np.ndarray | None) -> Listing:
@@ -87,13 +88,12 @@ class Listing:
             rows = np.flatnonzero(mask)[:MOST_LISTED].tolist()
             causes = [next(fault.reason(row) for fault in found if fault.rows[row]) for row in rows]
             reasons = {row: f"{cause}: {effect}" for row, cause in zip(rows, causes, strict=True)} | reasons
-            notices.append(
-                f"{np.count_nonzero(mask):,} of {table.n_cases:,} rows with {what}: {effect}. "
-                f"The first is on line {table.line(rows[0]):,}: {causes[0]}."
-            )
+            found_in = f"{np.count_nonzero(mask):,} of {table.n_cases:,} rows with {what}: {effect}."
+            notices.append(Notice(found_in, f"The first is on line {table.line(rows[0]):,}: {causes[0]}."))
         if table.set_aside:
             line, cause = min(table.set_aside)
-            notices.append(f"{len(table.set_aside):,} left out as not cases, the first on line {line:,}: {cause}.")
+            left_out = f"{len(table.set_aside):,} left out as not cases."
+            notices.append(Notice(left_out, f"The first is on line {line:,}: {cause}."))
         listing = [(table.line(row), reasons[row]) for row in sorted(reasons)[:MOST_LISTED]]
         listing += [(line, f"{cause}: not a case") for line, cause in table.set_aside]
         count = int(np.count_nonzero(lacking)) + len(table.set_aside)

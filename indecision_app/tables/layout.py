@@ -1,5 +1,6 @@
 """What the user asks for (`Choices`) and how a file is then read (`Layout`)."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
@@ -20,6 +21,10 @@ UNLABELLED, OTHER, UNKNOWN = -1, -2, -3  # the places of values that are no clas
 VERDICTS = ("wrong", "accept")  # the classes where the score is a confidence in an answer
 MOST_GROUPS = 200
 FEW_CLASSES = 20  # with more, some are absent from any file and many have like names
+_LISTS_OF_TEXTS = (
+    *("ignore", "other", "never_decided", "written", "stated", "groups"),
+    *("stray_truths", "stray_predictions", "pooled_truths"),
+)
 
 
 @dataclass(frozen=True)
@@ -149,9 +154,9 @@ class Layout:
     count: str | None = None
     amount: str | None = None
     ignore: tuple[str, ...] = ()  # as a truth, not labelled; as a prediction, never decided
-    other: tuple[str, ...] = ()  # truths that are no class
+    other: tuple[str, ...] = ()  # truths that the user said are no class
     read_as: tuple[tuple[str, str], ...] = ()  # (value, class)
-    never_decided: tuple[str, ...] = ()  # predictions that are no true class
+    never_decided: tuple[str, ...] = ()  # predictions that are no true class, as versions 1 and 2 stored them
     decimal: str | None = None  # the user's word on cells such as 1,234
     sums_to_one: bool = True
     complement: str | None = None  # the negative class's column, where the positive's is enough
@@ -166,13 +171,17 @@ class Layout:
     independent: bool = False  # the user said that there is no unit
     group: str | None = None
     groups: tuple[str, ...] = ()  # that column's values in the rule's own file
+    # Values of the rule's own file that the user never named. Any may be a private note, so these are `fingerprints`.
+    stray_truths: tuple[str, ...] = ()  # they are no class
+    stray_predictions: tuple[str, ...] = ()  # they are never decided
+    pooled_truths: tuple[str, ...] = ()  # they are the negative class, where one class is set against the rest
 
     def __post_init__(self) -> None:
         for field in ("classes", "score"):
             value = self._sequence(field)
             _require(all(map(_is_name, value)), f"{field} must be a list of names")
             _require(len(set(map(names.cased_key, value))) == len(value), f"{field} has a name twice: {listed(value)}")
-        for field in ("ignore", "other", "never_decided", "written", "stated", "groups"):
+        for field in _LISTS_OF_TEXTS:
             _require(all(isinstance(text, str) for text in self._sequence(field)), f"{field} must be a list of texts")
         for field in ("predicted", "label", "count", "amount", "complement", "answer", "weight", "unit", "group"):
             value = getattr(self, field)
@@ -258,10 +267,21 @@ class Layout:
         told = dict.fromkeys(map(key, self.never_decided if predicted else ()), OTHER)
         told |= {key(value): place for (value, _), place in zip(pairs, targets, strict=True)}
         told |= dict.fromkeys(map(key, self.other), OTHER) | dict.fromkeys(map(key, self.ignore), UNLABELLED)
-        return [
-            told.get(key(value), place if place >= 0 else UNLABELLED if names.is_missing(value) else UNKNOWN)
-            for value, place in zip(values, self._indices(values), strict=True)
-        ]
+        if predicted:
+            met_before = dict.fromkeys(self.stray_predictions, OTHER)
+        else:
+            met_before = dict.fromkeys(self.stray_truths, OTHER) | dict.fromkeys(self.pooled_truths, 0)
+
+        def place_of(value: str, index: int) -> int:
+            if key(value) in told:
+                return told[key(value)]
+            if index >= 0:
+                return index
+            if names.is_missing(value):
+                return UNLABELLED
+            return met_before.get(_fingerprint(value), UNKNOWN)
+
+        return list(map(place_of, values, self._indices(values), strict=True))
 
     def _indices(self, values: list[str]) -> list[int]:
         return list(map(names.verdict, values)) if self.accepts else names.class_indices(values, self.classes)
@@ -319,6 +339,16 @@ class Layout:
         edges = [None if edge is None else float(converted(edge, self.scale, scale)) for edge in self.censored]
         low, high = (edge if edge is not None and abs(edge) < FAR and len(self.score) == 1 else None for edge in edges)
         return replace(self, scale=scale, censored=(low, high))
+
+
+def fingerprints(values: Iterable[str]) -> tuple[str, ...]:
+    """Marks by which a layout knows these values again, without holding their text."""
+    return tuple(sorted(set(map(_fingerprint, values))))
+
+
+def _fingerprint(value: str) -> str:
+    """Four hex digits of a hash: countless texts share each mark, so it cannot be turned back into a name or number."""
+    return hashlib.sha256(names.key(value).encode(errors="backslashreplace")).hexdigest()[:4]
 
 
 def _is_name(value: object) -> bool:

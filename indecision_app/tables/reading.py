@@ -19,6 +19,7 @@ from .guessing import guess_scores, guess_signals
 from .guessing.guess import guess_layout
 from .layout import MOST_GROUPS, UNLABELLED, Choices, Layout
 from .names import match_names
+from .notice import Notice
 from .numerals import Numbers
 from .scale_watch import ScaleWatch
 from .scoring import (
@@ -54,8 +55,8 @@ class Reading:
         A row for each case, with or without a score.
     amounts : (n,) array or None
         Each case's cost of a miss.
-    notices : tuple of str
-        What a user should check.
+    notices, public_notices : tuple of str
+        What a user should check; and the same without any cell's text or line, for what is passed on to others.
     skipped_count, skipped
         How many rows are not cases, or lack a score or a true class; and (line, reason) for the first 1,000.
 
@@ -71,6 +72,7 @@ class Reading:
     sample: ic.Sample
     amounts: np.ndarray | None
     notices: tuple[str, ...]
+    public_notices: tuple[str, ...]
     skipped_count: int
     skipped: tuple[tuple[int, str], ...]
     _scored: Scored = field(repr=False)
@@ -214,7 +216,7 @@ def read_scores(table: Table, choices: Choices = _GUESS) -> Reading:
     return read_first(table, *guess_layout(table, choices)).grouped_by(choices.group)
 
 
-def read_first(table: Table, layout: Layout, notices: list[str]) -> Reading:
+def read_first(table: Table, layout: Layout, notices: list[Notice]) -> Reading:
     """Read the file that a rule will be made on, whose columns are known."""
     columns, numbers, watch = _numbers(table, layout, stored=False)
     layout = replace(fitted(layout, numbers), quantiles=watch.quantiles())
@@ -261,7 +263,7 @@ def read_as(table: Table, layout: Layout, choices: Choices = _GUESS) -> Reading:
         stray_truths(table.seen(found.label), found, stored=True)
     without = {"count": "each row is one case", "weight": "every row counts the same", "unit": "each row stands alone"}
     notices = [
-        f"There is no column {quoted(getattr(told, role))}: {effect}."
+        Notice(f"There is no column {quoted(getattr(told, role))}: {effect}.")
         for role, effect in without.items()
         if getattr(told, role) and not getattr(found, role)
     ]
@@ -276,7 +278,7 @@ def _numbers(table: Table, layout: Layout, *, stored: bool) -> tuple[Columns, Nu
     return columns, numbers, watch
 
 
-def _read(table: Table, columns: Columns, layout: Layout, scores: Scored, notices: list[str]) -> Reading:
+def _read(table: Table, columns: Columns, layout: Layout, scores: Scored, notices: list[Notice]) -> Reading:
     truths = _truths(columns, layout, layout.label) if layout.label else None
     if truths is not None and table.unreadable:
         truths = np.where(table.readable, truths, UNLABELLED)
@@ -303,8 +305,19 @@ def _read(table: Table, columns: Columns, layout: Layout, scores: Scored, notice
     except ValueError as error:
         raise InputError(f"The file cannot be used: {error}") from error
     listing = accounts.Listing.of(table, layout, faults, truths)
-    notices = [*table.notices, *notices, *accounts.notices(sample, layout), *listing.notices]
-    return Reading(table, layout, sample, amounts, tuple(notices), listing.count, listing.first, scores, sample_of)
+    notices = [*map(Notice, table.notices), *notices, *map(Notice, accounts.notices(sample, layout)), *listing.notices]
+    return Reading(
+        table,
+        layout,
+        sample,
+        amounts,
+        notices=tuple(map(str, notices)),
+        public_notices=tuple(notice.text for notice in notices),
+        skipped_count=listing.count,
+        skipped=listing.first,
+        _scored=scores,
+        _sample_of=sample_of,
+    )
 
 
 def _truths(columns: Columns, layout: Layout, label: str) -> np.ndarray:

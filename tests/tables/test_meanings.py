@@ -6,6 +6,7 @@ from scipy.special import expit
 
 import indecision_core as ic
 from indecision_app.tables import Ambiguous, Choices, InputError, Layout, accounts, names, read_scores
+from indecision_app.tables.layout import OTHER, UNKNOWN
 from indecision_app.tables.names import match_names
 
 RNG = np.random.default_rng(2)
@@ -45,7 +46,7 @@ def test_rows_that_lack_something_are_counted(read, csv):
         (301, 'p is "error", not a number: counted as sent to review'),
         (302, "a summary row: not a case"),
     )
-    assert reading.layout.other == ("other",)
+    assert reading.layout.places(["Other", "another"]) == [OTHER, UNKNOWN]
 
 
 def test_a_row_with_too_many_cells_has_neither_score_nor_label(read):
@@ -116,7 +117,8 @@ def test_one_class_against_the_rest(read, csv):
 def test_a_prediction_that_is_no_true_class_is_never_decided(read, csv):
     predictions = spoilt(PETS[P3.argmax(1)], "IDK", 40)
     reading = read(csv(answer=PETS[Y3], predicted_answer=predictions, confidence=[*P[:-1], 0]))
-    assert (reading.layout.classes, reading.layout.never_decided) == (tuple(PETS), ("IDK",))
+    assert reading.layout.classes == tuple(PETS)
+    assert reading.layout.places(["IDK", "pass"], predicted=True) == [OTHER, UNKNOWN]
     assert (reading.sample.total, reading.sample.unscored) == (N, 40)
     decisions = reading.decisions(lambda scores, _: scores.predicted)
     assert decisions.tolist() == spoilt(P3.argmax(1), ic.ABSTAIN, 40)

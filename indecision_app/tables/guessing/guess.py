@@ -7,7 +7,8 @@ import numpy as np
 
 from .. import limits, names, strays
 from ..errors import Ambiguous, InputError, listed, quoted
-from ..layout import Choices, Layout
+from ..layout import Choices, Layout, fingerprints
+from ..notice import Notice
 from ..scales import NOUNS
 from ..strays import Seen
 from ..table import Table
@@ -16,15 +17,15 @@ from .guess_answers import answers_layout
 from .roles import Roles, checked
 
 
-def guess_layout(table: Table, choices: Choices) -> tuple[Layout, list[str]]:
+def guess_layout(table: Table, choices: Choices) -> tuple[Layout, list[Notice]]:
     """The layout, and notices of whatever in it a user should check."""
-    choices, notices = checked(choices, table), list[str]()
+    choices, notices = checked(choices, table), list[Notice]()
     if (layout := answers_layout(table, choices, notices)) is None:
         guess = _Guess(table, choices)
         layout, notices = guess.layout(), guess.notices
     if choices.weight is None:
         notices += [
-            f"Every row counts the same. If {quoted(name)} holds sampling weights, choose it as the weight."
+            Notice(f"Every row counts the same. If {quoted(name)} holds sampling weights, choose it as the weight.")
             for name in table.columns
             if names.means_weight(name) and name not in (*layout.score, layout.count, layout.amount)
         ]
@@ -64,7 +65,7 @@ class _Guess(Roles):
         if len(score) == 2 and self.scale != "logit":
             complement, score = score[0], score[1:]
         for name in filter(names.is_missing, classes):
-            self.notices.append(f"{quoted(name)} is read as a class, not as a missing value.")
+            self.notices.append(Notice(f"{quoted(name)} is read as a class, not as a missing value."))
         places = names.class_indices([name for _, name in self.told.pairs], classes)
         pairs = zip(self.told.pairs, places, strict=True)
         layout = Layout(
@@ -88,18 +89,22 @@ class _Guess(Roles):
         """What the file's other values mean is kept, so that the rule never has to ask about its own file."""
         if self.predicted:
             found = strays.stray_predictions(self.table.seen(self.predicted), layout, stored=False)
-            layout = replace(layout, never_decided=tuple(found))
+            layout = replace(layout, stray_predictions=fingerprints(found))
         if self.label and self.rest:
             pooled = strays.the_rest(self.table.seen(self.label), layout)
-            layout = replace(layout, read_as=(*layout.read_as, *((value, self.rest) for value in pooled)))
+            # Reading the pooled class as itself records that it is one, so that `Choices.of` pools the rest again.
+            read_as = tuple(dict.fromkeys([*layout.read_as, (self.rest, self.rest)]))
+            layout = replace(layout, read_as=read_as, pooled_truths=fingerprints(pooled))
         if self.label:
             found = strays.stray_truths(self.table.seen(self.label), layout, stored=False)
-            layout = replace(layout, other=(*layout.other, *found))
+            layout = replace(layout, stray_truths=fingerprints(found))
         return layout
 
     def _pooled(self, positive: str) -> list[str]:
         self.rest = f"not {positive}"
-        self.notices.append(f"{quoted(positive)} is set against all other classes, which are {quoted(self.rest)}.")
+        self.notices.append(
+            Notice(f"{quoted(positive)} is set against all other classes, which are {quoted(self.rest)}.")
+        )
         return [self.rest, positive]
 
     def _one_against_the_rest(self, given: str, classes: list[str], score: list[str]) -> tuple[list[str], list[str]]:
@@ -139,7 +144,9 @@ class _Guess(Roles):
     def _by_position(self, score: list[str], label: str, seen: Seen) -> list[str]:
         classes = guess_classes.classes_by_position(len(score), label, seen)
         pairs = ", ".join(f"{quoted(column)} is {name}" for column, name in list(zip(score, classes, strict=True))[:4])
-        self.notices.append(f"Score columns are matched to classes by position: {pairs}{', …' * (len(score) > 4)}.")
+        self.notices.append(
+            Notice(f"Score columns are matched to classes by position: {pairs}{', …' * (len(score) > 4)}.")
+        )
         codes, k = guess_truth.codes_among(self.probe[label], classes), len(classes)
         likeliest = np.argmax([self.probe[name].numbers for name in score], axis=0)
         confusion = np.bincount((codes.astype(int) * k + likeliest)[codes >= 0], minlength=k * k).reshape(k, k)
@@ -161,10 +168,15 @@ class _Guess(Roles):
         limits.check(len(classes), limits.MAX_CLASSES, "classes")
         return classes if len(classes) > 2 else self._positive_last(self._pair(classes), truths or predictions)
 
+    def _stands_against_the_rest(self, positive: str, common: list[str]) -> bool:
+        declared = [names.key(name) for value, name in self.told.pairs if value == name]
+        rest_is_named = names.key(f"not {positive}") in declared
+        return rest_is_named or len(common) > 2 or names.class_indices([positive], common) == [-1]
+
     def _lone_score_classes(self, seen: Seen) -> tuple[list[str], str]:
         given, (score,), seen = self.choices.positive, self.score, self.told.plain(seen)
         values = list(guess_values.without_strays(seen, 2))
-        if given and len(seen) > 2 and (len(values) > 2 or names.class_indices([given], values) == [-1]):
+        if given and len(seen) > 2 and self._stands_against_the_rest(given, values):
             values = self._pooled(guess_classes.chosen_positive(given, list(seen)))
         if len(values) > 2:
             raise guess_classes.many_classes_question(self.label or "", seen)
@@ -177,5 +189,7 @@ class _Guess(Roles):
             raise Ambiguous(f"Which class is positive, the one that {quoted(score)} points to?", "positive", pair)
         direction = self.choices.direction or ("lower" if named not in (None, positive) else "higher")
         if direction == "lower" and not self.choices.direction:
-            self.notices.append(f"By its name {quoted(score)} is the score of {named}, so low values mean {positive}.")
+            self.notices.append(
+                Notice(f"By its name {quoted(score)} is the score of {named}, so low values mean {positive}.")
+            )
         return (pair if pair[1] == positive else pair[::-1]), direction

@@ -8,7 +8,8 @@ from .. import limits, names, strays
 from ..answers import marked
 from ..columns import Column, Columns
 from ..errors import Ambiguous, Answers, InputError, quoted
-from ..layout import FEW_CLASSES, VERDICTS, Choices, Layout
+from ..layout import FEW_CLASSES, VERDICTS, Choices, Layout, fingerprints
+from ..notice import Notice
 from ..table import Table
 from . import guess_counts, guess_scores, guess_signals, guess_truth
 from .guess_values import without_markers, without_missing
@@ -20,7 +21,7 @@ MOST_PAIRED = 12  # columns of either kind
 MOST_UNREPEATED = 0.1  # of the rows; about as many later ones would be of a class never seen
 
 
-def answers_layout(table: Table, choices: Choices, notices: list[str]) -> Layout | None:
+def answers_layout(table: Table, choices: Choices, notices: list[Notice]) -> Layout | None:
     """The layout of a confidence in an answer; None for a file of classes."""
     free = free_columns(table, choices)
     marking = _chosen(table, choices) if choices.correct else _found(table, choices, free)
@@ -54,7 +55,8 @@ def answers_layout(table: Table, choices: Choices, notices: list[str]) -> Layout
         answer=answer,
     )
     if not answer:
-        layout = replace(layout, other=(*layout.other, *strays.stray_truths(table.seen(label), layout, stored=False)))
+        found = strays.stray_truths(table.seen(label), layout, stored=False)
+        layout = replace(layout, stray_truths=fingerprints(found))
     return layout
 
 

@@ -137,6 +137,7 @@ def predicted_classes(column: str, truths: Seen, predictions: Seen, told: Sequen
         raise _unmatched(column, list(truths), new)
     sure = {name for place, name in enumerate(truths) if place in places.values()}
     sure |= {name for name, place in zip(truths, names.class_indices(truths, told), strict=True) if place >= 0}
+    truths = _without_notes(truths, sure)
     if cased:  # a prediction of Z is wrong where the truth is z
         return names.in_order(
             {*truths, *(name for name in predictions if names.twins({name, *truths}) >= {names.key(name)})}
@@ -144,6 +145,19 @@ def predicted_classes(column: str, truths: Seen, predictions: Seen, told: Sequen
     common = without_strays(truths, 2) if len(without_markers(predictions)) <= 2 else truths
     few = len(truths) <= FEW_CLASSES and len(sure) > 1
     return [name for name in truths if name in sure or (name in common and not (few and names.respelt(name, sure)))]
+
+
+def _without_notes(truths: Seen, sure: set[str]) -> Seen:
+    """Less the values that occur once or twice, are never predicted and resemble no class, as notes do."""
+    most_rows = min(2, sum(truths.values()) / 10)
+
+    def is_note(value: str) -> bool:
+        if value in sure or truths[value] > most_rows:
+            return False
+        return not (names.bare(value).isdigit() or names.respelt(value, sure))
+
+    kept = {value: n for value, n in truths.items() if not is_note(value)}
+    return kept if len(kept) >= 2 else truths
 
 
 def _unmatched(column: str, truths: list[str], predictions: list[str]) -> InputError:

@@ -5,10 +5,11 @@ import numpy as np
 from .. import names
 from ..columns import Column, Columns
 from ..errors import Ambiguous, quoted
+from ..notice import Notice
 from .guess_truth import ENOUGH_ROWS
 
 
-def find_count(free: Columns, keys: list[Column], notices: list[str]) -> str | None:
+def find_count(free: Columns, keys: list[Column], notices: list[Notice]) -> str | None:
     """A column named as a count, if the file looks grouped by `keys`: other files have features with such names."""
     found = [
         name
@@ -23,7 +24,7 @@ def find_count(free: Columns, keys: list[Column], notices: list[str]) -> str | N
         return found[0]
     if all(column.levels and len(column.levels.names) <= 50 and not column.has_fractions for column in others):
         raise Ambiguous("Which column, if any, says how many cases each row stands for?", "count", found)
-    notices.append(f"Each row is read as one case. If {quoted(found[0])} counts cases, choose it as the count.")
+    notices.append(Notice(f"Each row is read as one case. If {quoted(found[0])} counts cases, choose it as the count."))
     return None
 
 

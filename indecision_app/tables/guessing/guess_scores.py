@@ -11,6 +11,7 @@ from indecision_core.scores import SCALES
 from .. import names
 from ..columns import Column, Columns
 from ..errors import Ambiguous, InputError, listed, quoted
+from ..notice import Notice
 from ..scales import CONVERTIBLE, MOSTLY, RANGES, TOP, outside, share_adding_up
 from ..table import Table
 from .guess_classes import named_classes
@@ -34,7 +35,7 @@ def is_graded(column: Column) -> bool:
     return column.is_numeric and (column.has_fractions or len(np.unique(column.finite)) > 2)
 
 
-def find_scores(free: Columns, label: Column | None, notices: list[str]) -> list[str]:
+def find_scores(free: Columns, label: Column | None, notices: list[Notice]) -> list[str]:
     """The score columns among those with no other job."""
     numeric = [column for column in free.values() if column.is_numeric and not is_index(column)]
     sets = class_sets(free, label)
@@ -54,7 +55,9 @@ def find_scores(free: Columns, label: Column | None, notices: list[str]) -> list
     if len(likely) > 1 or (not named and not unit and sum(filled) > 3):
         raise Ambiguous("Which column is the score?", "score", [column.name for column in likely])
     if not named and len(graded) > 1:
-        notices.append(f"{quoted(likely[0].name)} is taken as the score, being the only column between 0 and 1.")
+        notices.append(
+            Notice(f"{quoted(likely[0].name)} is taken as the score, being the only column between 0 and 1.")
+        )
     return [likely[0].name]
 
 
@@ -131,7 +134,7 @@ def may_hold_thousands(name: str) -> bool:
     return not names.says(name, names.PROBABILITY | names.CONFIDENCE | names.PERCENT | names.LOGIT | names.LOG)
 
 
-def find_scale(table: Table, columns: Columns, score: list[str], notices: list[str]) -> str:
+def find_scale(table: Table, columns: Columns, score: list[str], notices: list[Notice]) -> str:
     if all(names.says(name, names.LOGIT) for name in score):
         return "logit"
     if all(names.means_log(name) and table.probe[name].share_within("log") >= NEARLY_ALL for name in score):
@@ -144,7 +147,7 @@ def find_scale(table: Table, columns: Columns, score: list[str], notices: list[s
     raise Ambiguous(question, "scale", CONVERTIBLE)
 
 
-def _single_scale(table: Table, column: Column, notices: list[str]) -> str:
+def _single_scale(table: Table, column: Column, notices: list[Notice]) -> str:
     """Judged on every row, so that late rows cannot change the meaning of the rest unseen."""
     name, values = quoted(column.name), column.finite
     low, high = values.min(), values.max()
@@ -154,22 +157,24 @@ def _single_scale(table: Table, column: Column, notices: list[str]) -> str:
     chance = names.says(column.name, names.PROBABILITY | names.CONFIDENCE | names.PERCENT)
     scored = names.says(column.name, names.SCORE) or column.name.startswith("column ")
     row = int(np.argmax(outside(column.numbers, "probability")))
-    example = f"{name} has values outside 0 to 1, such as {quoted(column.text(row))} on line {table.line(row):,}"
+    found = f"{name} has values outside 0 to 1"
+    cell, line = quoted(column.text(row)), f"line {table.line(row):,}"
+    example = f"The first is on {line}: {cell}."
     if names.says(column.name, names.PERCENT) and column.share_within("percent") >= NEARLY_ALL and inside < NEARLY_ALL:
         return "percent"
     if chance and inside >= NEARLY_ALL and (len(values) * (1 - inside) < 3 or inside >= 0.99):
-        notices.append(f"{example}. It is read as a probability, and those rows have no score.")
+        notices.append(Notice(f"{found}. It is read as a probability, and those rows have no score.", example))
         return "probability"
     chance_in_percent = chance and high > 10 and column.share_within("percent") >= NEARLY_ALL
     if inside < 0.5 and (chance_in_percent or (scored and 0 <= low <= 50 < high <= 100)):
-        notices.append(f"{name} runs from 0 to 100 and is read as a percentage.")
+        notices.append(Notice(f"{name} runs from 0 to 100 and is read as a percentage."))
         return "percent"
     if (
         chance
         or (scored and not outside(high, "log"))
         or (scored and inside >= (0.5 if table.probe[column.name].has_fractions else NEARLY_ALL))
     ):
-        raise Ambiguous(f"{example}. What does it hold?", "scale", SCALES)
+        raise Ambiguous(f"{found}, such as {cell} on {line}. What does it hold?", "scale", SCALES)
     hint = " If these are log-odds, set the scale to logit." if low < 0 else ""
-    notices.append(f"{example}, so it is read as a measurement, not as a probability.{hint}")
+    notices.append(Notice(f"{found}, so it is read as a measurement, not as a probability.{hint}", example))
     return "measurement"

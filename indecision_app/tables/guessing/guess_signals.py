@@ -6,11 +6,12 @@ from .. import names
 from ..columns import Column, Columns
 from ..errors import Ambiguous, quoted
 from ..layout import DIRECTIONS
+from ..notice import Notice
 from ..table import Table
 from . import guess_scores
 
 
-def find_signal(free: Columns, notices: list[str]) -> list[str]:
+def find_signal(free: Columns, notices: list[Notice]) -> list[str]:
     named = [c for c in free.values() if names.surer(c.name) and guess_scores.is_graded(c)]
     likely = [c for c in named if names.says(c.name, names.SCORE) and guess_scores.is_probability(c)] or named
     if len(likely) > 1:
@@ -32,7 +33,7 @@ def find_direction(signal: Column, right: np.ndarray) -> str:
     raise Ambiguous(f"Which values of {quoted(signal.name)} mean a surer answer?", "direction", DIRECTIONS)
 
 
-def find_scale(table: Table, name: str, direction: str, notices: list[str]) -> str:
+def find_scale(table: Table, name: str, direction: str, notices: list[Notice]) -> str:
     """An entropy is no probability, even between 0 and 1; the chance of an error is."""
     chance = names.says(name, names.PROBABILITY) and not names.says(name, names.NEGATED)
     if (direction == "lower" or names.says(name, names.DOUBT)) and not chance:

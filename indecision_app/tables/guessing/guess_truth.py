@@ -5,6 +5,7 @@ import numpy as np
 from .. import names
 from ..columns import Column, Columns
 from ..errors import Ambiguous, quoted
+from ..notice import Notice
 from ..strays import Seen
 from .guess_classes import named_classes
 from .guess_scores import is_index
@@ -187,7 +188,7 @@ def check_no_prediction(free: Columns, score: str, v: np.ndarray, label: Column,
 
 
 def find_label(
-    free: Columns, score: list[str], x: np.ndarray, predicted: Column | None, told: Told, notices: list[str]
+    free: Columns, score: list[str], x: np.ndarray, predicted: Column | None, told: Told, notices: list[Notice]
 ) -> str | None:
     """The truth: a column with the right classes, by name, unless it only repeats the model's own decision."""
     scored = ~np.isnan(x if x.ndim == 1 else x[:, 0])
@@ -238,5 +239,7 @@ def find_label(
         raise Ambiguous("Which column is the truth, if any?", "label", dict.fromkeys([*best, *copies]))
     for name in copies:
         if name != best[0] and ranks[name] >= ranks[best[0]] - 1:
-            notices.append(f"{quoted(name)} only repeats the score's decision, so it is a prediction, not the truth.")
+            notices.append(
+                Notice(f"{quoted(name)} only repeats the score's decision, so it is a prediction, not the truth.")
+            )
     return best[0]

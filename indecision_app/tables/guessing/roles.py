@@ -11,6 +11,7 @@ from ..columns import Column, Columns
 from ..errors import Ambiguous, InputError, quoted
 from ..layout import Choices, Layout
 from ..names import match_names
+from ..notice import Notice
 from ..scales import converted, outside
 from ..scoring import with_marks
 from ..table import Table
@@ -63,7 +64,7 @@ class Roles:
         self.table, self.choices = table, choices
         self.columns: Columns = table.by_name
         self.probe: Columns = table.probe
-        self.notices: list[str] = []
+        self.notices: list[Notice] = []
         self.free = free_columns(table, choices)
         self.given_label = self.probe[choices.label] if choices.label else None
         self.told = self._told()
@@ -137,7 +138,9 @@ class Roles:
         rarer = min(seen.values()) / cases
         if mean >= rarer / 2 - np.sqrt(rarer / cases):
             return False
-        self.notices.append(f"{quoted(name)} is far too low to be a probability here, so it is read as a measurement.")
+        self.notices.append(
+            Notice(f"{quoted(name)} is far too low to be a probability here, so it is read as a measurement.")
+        )
         return True
 
     def _probabilities(self) -> np.ndarray:
@@ -175,8 +178,10 @@ class Roles:
             return None
         if guess_truth.copies_score(self.probe[label], x):
             self.notices.append(
-                f"{quoted(label)} follows from the score in every row. If it is the model's prediction and not the "
-                "truth, the error rates here mean nothing."
+                Notice(
+                    f"{quoted(label)} follows from the score in every row. If it is the model's prediction and not the "
+                    "truth, the error rates here mean nothing."
+                )
             )
         elif self._looks_like_confidence(label, x):
             raise guess_truth.confidence_question(self.score[0], label)
