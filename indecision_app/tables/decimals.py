@@ -20,7 +20,10 @@ _CELL = "^[-+−<>=≤≥*$€£ ]*({})[ \u00a0\u202f%€]*$"
 _CLEAR = (
     r"(0?|\d{4,})D\d+|\d+D(\d\d?|\d{4,})|\d*D\d+[eE][-+]?\d+|[1-9]\d{0,2}(([T' ]\d{3})+D\d+|(T\d{3}){2,})"  # not dates
 )
-_SHOWS = {mark: _CELL.format(_CLEAR.replace("D", f"[{mark}]").replace("T", other)) for mark, other in _OTHER.items()}
+_SHOWS = {
+    mark: _CELL.format(_CLEAR.replace("D", re.escape(mark)).replace("T", re.escape(other)))
+    for mark, other in _OTHER.items()
+}
 _FIRST_RELEASE = r"[-+−]?(0{0}\d+|\d{{4,}}{0}\d+|[\d.,' ]*\d{0}(\d\d?|\d{{4,}}))([eE][-+]?\d+)?\s*[%€]?"
 
 
