@@ -32,6 +32,7 @@ class Engine:
     single: str = "REAL"
     placeholder: str = "%s"
     most_characters: float = math.inf
+    timestamp: str = "TIMESTAMP"
 
     def load(self, rows: pd.DataFrame) -> None:
         """Make the rows a table `scored`, with columns of the same types. Decimals stay decimals."""
@@ -47,6 +48,7 @@ class Engine:
 
     def _create(self, rows: pd.DataFrame) -> None:
         types = {"int64": "BIGINT", "float64": "DOUBLE PRECISION", "float32": self.single}
+        types |= {"datetime64[us]": self.timestamp, "datetime64[us, UTC]": "TIMESTAMP WITH TIME ZONE"}
         quoted = SQL_DIALECTS[self.dialects[0]].quoted
         columns = [
             f"{quoted(name)} {types.get(str(cells.dtype)) or _other_type(cells)}" for name, cells in rows.items()
@@ -172,7 +174,7 @@ def _mysql_like(name: str, installer: list[str], program: str, *flags: str) -> I
         options = {"unix_socket": f"{folder}/socket", "user": "test", "charset": "utf8mb4"}
         setup = [installer[0], *shared, *installer[1:]]
         with _served(folder, setup, server, lambda: pymysql.connect(**options)) as connection:
-            engine = Engine(name, ("mysql",), connection.cursor(), single="FLOAT")
+            engine = Engine(name, ("mysql",), connection.cursor(), single="FLOAT", timestamp="DATETIME(6)")
             engine.run("CREATE DATABASE scores CHARACTER SET utf8mb4")
             engine.run("USE scores")
             yield engine

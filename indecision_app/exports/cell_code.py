@@ -30,7 +30,7 @@ class CellCode:
         text = say.as_text(self.column(name))
         spelled = say.call("lower", say.call("trim", text))
         words = [(say.among(spelled, spellings), say.number(value)) for value, spellings in INFINITIES.items()]
-        value = say.parsed(self._cleaned(name), words if self._unbounded else (), self.column(name))
+        value = self._parsed(name, words if self._unbounded else ())
         if "percent sign" in written and self.layout.scale != "percent":
             value = say.choose([(say.has(text, "%"), f"{value} / {say.number(100)}")], value)
         cases = []
@@ -64,8 +64,12 @@ class CellCode:
         return (self.say.as_extended if self._unbounded else self.say.as_number)(self.column(name))
 
     def amount(self) -> str:
-        name = self.layout.amount or ""
-        return self.say.parsed(self._cleaned(name), stored=self.column(name))
+        return self._parsed(self.layout.amount or "")
+
+    def _parsed(self, name: str, words: Cases = ()) -> str:
+        # A cell that is a numeral as it stands is taken so, unless it may be 6.895 for 6895.
+        stored = None if name in self.layout.thousands_points else self.column(name)
+        return self.say.parsed(self._cleaned(name), words, stored)
 
     def column(self, name: str) -> str:
         """Names that differ only by case can have been created only in quotes."""
@@ -99,7 +103,10 @@ class CellCode:
             text = say.choose(cases, say.stripped(text, marks + SPACES))
         for mark in f"'{SPACES}" if "thousands" in written else "":
             text = replaced(text, mark, "")
-        if "thousands" in written and comma:  # without a decimal comma beside it, a point may be a database's own
+        if name in self.layout.thousands_points:
+            is_grouped = say.either([say.has(text, ","), say.has_thousands_points(text)])
+            text = say.choose([(is_grouped, replaced(text, ".", ""))], text)
+        elif "thousands" in written and comma:  # without a decimal comma beside it, a point may be a database's own
             text = say.choose([(say.has(text, ","), replaced(text, ".", ""))], text)
         if comma or "thousands" in written:
             text = replaced(text, ",", "." * comma)

@@ -10,10 +10,10 @@ from scipy import special
 import indecision_core as ic
 from indecision_core.rules.rule import LARGEST
 from indecision_core.scores import as_probability, for_class_one, sum_tolerance
+from indecision_core.tolerances import FAR
 
 from ..study.cutoffs import cutoffs
-from ..tables import InputError, Layout
-from ..tables.names import twins
+from ..tables import InputError, Layout, names
 from ..tables.scales import SLACK, TOP, value_range
 from .cell_code import CellCode
 from .dialects import DIALECTS
@@ -78,7 +78,7 @@ def to_numpy(saved: RuleFile) -> str:
 
 
 def to_code(saved: RuleFile, language: str) -> str:
-    """The rule in one of LANGUAGES."""
+    """The rule in one of LANGUAGES. For a later file's columns, give it `replace(saved, layout=reading.layout)`."""
     return to_numpy(saved) if language == "numpy" else to_sql(saved, language)
 
 
@@ -148,6 +148,8 @@ class _Writer:
         )
         scores = [self.cells.checked(name) for name in layout.score]
         conditions = [say.between(score, low, high) for score in scores]
+        if layout.never_negative:  # but for minus infinity, which stands for <LOD
+            conditions = [say.either([say.between(scores[0], 0, high), say.between(scores[0], low, -FAR)])]
         if len(scores) > 1 and layout.scale != "logit" and layout.sums_to_one:
             slack = sum_tolerance(len(scores))
             whole = total([as_probability(Formula(score, say), layout.scale) for score in scores])
@@ -162,9 +164,8 @@ class _Writer:
         return self._spells(self.layout.predicted or "", self.layout.spellings(k), self.layout.case_sensitive)
 
     def _in_group(self, place: int) -> str:
-        return self._spells(
-            self.layout.group or "", self.layout.group_spellings(place), bool(twins(self.layout.groups))
-        )
+        case_sensitive = names.key(self.layout.groups[place]) in names.twins(self.layout.groups)
+        return self._spells(self.layout.group or "", self.layout.group_spellings(place), case_sensitive)
 
     def _spells(self, column: str, spellings: list[str], case_sensitive: bool) -> str:
         say = self.say

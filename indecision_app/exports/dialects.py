@@ -179,7 +179,12 @@ class BigQuery(Dialect):
 
     def column(self, name: str) -> str:
         element = ELEMENT.fullmatch(name)
-        return f"{self.quoted(element[1])}[SAFE_OFFSET({element[2]})]" if element else self.quoted(name)
+        return f"{self._path(element[1])}[SAFE_OFFSET({element[2]})]" if element else self._path(name)
+
+    def _path(self, name: str) -> str:
+        """No column here can have a point in its name, so scores.spam is a field of the struct scores."""
+        fields = name.split(".")
+        return ".".join(map(self.quoted, fields)) if all(fields) else self.quoted(name)
 
     def as_text(self, cell: str) -> str:
         return f"COLLATE({super().as_text(cell)}, '')"

@@ -74,6 +74,12 @@ class Sql:
     def has(self, text: str, part: str) -> str:
         return f"{self.call('replace', text, self.text(part), self.text(''))} <> {text}"
 
+    def has_thousands_points(self, text: str) -> str:
+        """Whether a numeral is like 6.895 or 1.234.567, and unlike 0.125, 6.5 or 1234.567."""
+        digits = self.stripped(text, "-+ ")
+        shapes = [f"{digits} LIKE {self.text(shape)}" for shape in ("_.___", "__.___", "___.___", "%.___.___")]
+        return self.every([self.either(shapes), f"{digits} NOT LIKE {self.text('0%')}"])
+
     def between(self, value: str, low: float, high: float) -> str:
         return f"{value} BETWEEN {self.number(low)} AND {self.number(high)}"
 
@@ -163,6 +169,10 @@ def decide(columns):
     def has(self, text: str, part: str) -> str:
         return f"np.char.find({text}, {part!r}) >= 0"
 
+    def has_thousands_points(self, text: str) -> str:
+        pattern = "[-+ ]*[1-9][0-9]{0,2}([.][0-9]{3})+ *"
+        return f"np.array([re.fullmatch({pattern!r}, cell) is not None for cell in {text}], bool)"
+
     def between(self, value: str, low: float, high: float) -> str:
         return self.every([f"{value} >= {self.number(low)}", f"{value} <= {self.number(high)}"])
 
@@ -191,7 +201,8 @@ def decide(columns):
 
     def program(self, body: str, layers: Sequence[dict[str, str]]) -> str:
         named = "".join(f"    {name} = {value}\n" for layer in layers for name, value in layer.items())
-        return f"{self.PREAMBLE}{named}    return {body}\n"
+        imports = "import re\n\n" if "re.fullmatch(" in body else ""
+        return f"{imports}{self.PREAMBLE}{named}    return {body}\n"
 
 
 def _nested(parts: Sequence[str], operator: str) -> str:

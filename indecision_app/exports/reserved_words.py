@@ -17,7 +17,10 @@ POSTGRES_WORDS = _SHARED | _words(
     "notnull offset only outer overlaps placing primary references returning right session_user similar symmetric "
     "system_user trailing true user using variadic verbose when window"
 )
+# Snowflake's "Reserved & limited keywords", less those such as ACCOUNT and LEFT that are limited only in SHOW or as
+# the name of a table. A column may have such a name without quotes, and it is then in capitals like any other.
 SNOWFLAKE_WORDS = _SHARED | _words(
-    "alter between by connect current delete drop exists following increment insert minus of qualify regexp revoke "
-    "rlike row rows sample set start trigger update values whenever"
+    "alter between by case cast connect constraint current delete drop exists false following increment insert "
+    "localtime localtimestamp minus of qualify regexp revoke rlike row rows sample set start trigger true try_cast "
+    "update values when whenever window"
 )

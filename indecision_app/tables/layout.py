@@ -11,6 +11,7 @@ from indecision_core.scores import FAR, SCALES
 
 from . import limits, names
 from .errors import InputError, listed, quoted
+from .group_spellings import other_spellings
 from .scales import converted
 
 DIRECTIONS = ("higher", "lower")
@@ -22,7 +23,7 @@ VERDICTS = ("wrong", "accept")  # the classes where the score is a confidence in
 MOST_GROUPS = 200
 FEW_CLASSES = 20  # with more, some are absent from any file and many have like names
 _LISTS_OF_TEXTS = (
-    *("ignore", "other", "never_decided", "written", "stated", "groups"),
+    *("ignore", "other", "never_decided", "written", "stated", "groups", "thousands_points"),
     *("stray_truths", "stray_predictions", "pooled_truths"),
 )
 
@@ -171,6 +172,8 @@ class Layout:
     independent: bool = False  # the user said that there is no unit
     group: str | None = None
     groups: tuple[str, ...] = ()  # that column's values in the rule's own file
+    never_negative: bool = False  # a measurement that was never below 0, so that a negative value is a code
+    thousands_points: tuple[str, ...] = ()  # the columns, of the score and the amount, in which 6.895 is 6895
     # Values of the rule's own file that the user never named. Any may be a private note, so these are `fingerprints`.
     stray_truths: tuple[str, ...] = ()  # they are no class
     stray_predictions: tuple[str, ...] = ()  # they are never decided
@@ -189,7 +192,7 @@ class Layout:
         _require(self.scale in SCALES, f"scale must be one of {listed(SCALES)}")
         _require(self.direction in DIRECTIONS, f"direction must be one of {listed(DIRECTIONS)}")
         _require(self.decimal in (None, *DECIMALS), f"decimal must be one of {listed(DECIMALS)}")
-        for field in ("sums_to_one", "accepts", "independent"):
+        for field in ("sums_to_one", "accepts", "independent", "never_negative"):
             _require(isinstance(getattr(self, field), bool), f"{field} must be true or false")
         edges, quantiles = self._sequence("censored"), self._sequence("quantiles")
         _require(len(edges) == 2 and all(x is None or _is_number(x) for x in edges), "censored must be two edges")
@@ -294,11 +297,14 @@ class Layout:
 
     def group_places(self, values: Iterable[str]) -> list[int]:
         """Each value's place among the groups, or −1."""
-        return names.class_indices(values, self.groups)
+        values, others = list(values), other_spellings(self.groups)
+        places = zip(values, names.class_indices(values, self.groups), strict=True)
+        return [place if place >= 0 else others.get(value.strip().lower(), -1) for value, place in places]
 
     def group_spellings(self, place: int) -> list[str]:
-        """`names.spellings` of a group."""
-        return names.spellings(self.groups, place)
+        """The ways in which a file or a database may write a group."""
+        others = [text for text, own in other_spellings(self.groups).items() if own == place]
+        return list(dict.fromkeys([*names.spellings(self.groups, place), *others]))
 
     def given(self, choices: Choices) -> Layout:
         """This stored layout, with what the user says of the file that it is about to meet."""

@@ -26,6 +26,7 @@ from .scoring import (
     Decide,
     Fault,
     Scored,
+    as_written,
     cell_fault,
     class_codes,
     fitted,
@@ -219,7 +220,7 @@ def read_scores(table: Table, choices: Choices = _GUESS) -> Reading:
 def read_first(table: Table, layout: Layout, notices: list[Notice]) -> Reading:
     """Read the file that a rule will be made on, whose columns are known."""
     columns, numbers, watch = _numbers(table, layout, stored=False)
-    layout = replace(fitted(layout, numbers), quantiles=watch.quantiles())
+    layout = replace(fitted(as_written(layout, columns, numbers), numbers), quantiles=watch.quantiles())
     scores = scored(columns, layout, numbers)
     for fault in scores.faults:
         if fault.off_scale and np.count_nonzero(fault.rows) > table.n_cases / 2:
@@ -257,6 +258,7 @@ def read_as(table: Table, layout: Layout, choices: Choices = _GUESS) -> Reading:
     limits.check(table.n_cases * len(found.score), limits.MAX_SCORES, "scores")
     columns, numbers, watch = _numbers(table, found, stored=True)
     watch.check()
+    found = as_written(found, columns, numbers)
     if found.predicted:
         stray_predictions(table.seen(found.predicted), found, stored=True)
     if found.label and not found.answer:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 import indecision_core as ic
+from indecision_core.tolerances import FAR
 
 from .columns import Column, Columns, parse_together
 from .decimals import Convention
@@ -94,9 +95,20 @@ def score_numbers(columns: Columns, layout: Layout) -> Numbers:
     return columns[layout.score[0]].parse(layout.scale)
 
 
+def as_written(layout: Layout, columns: Columns, numbers: Numbers) -> Layout:
+    """The layout with how this file writes its scores and amounts, which exported code must undo."""
+    written = set(numbers.written)
+    used = [columns[name] for name in (*layout.score, layout.amount) if name]
+    if layout.amount:
+        written |= columns[layout.amount].parse().written - {"censored"}  # a limit is no amount
+    points = [column.name for column in used if column.thousands == "." and "thousands" in column.parse().written]
+    return replace(layout, written=tuple(word for word in WRITTEN if word in written), thousands_points=tuple(points))
+
+
 def fitted(layout: Layout, numbers: Numbers) -> Layout:
-    """The layout with what its own file shows of how scores are written, censored and add up."""
-    layout = replace(layout, written=tuple(word for word in WRITTEN if word in numbers.written))
+    """The layout with what its own file shows of its scores: their sign, their censored ends and their sums."""
+    if layout.scale == "measurement":
+        layout = replace(layout, never_negative=not _is_negative(_limits(numbers)).any())
     if numbers.sides is not None:
         limits = _limits(numbers)
         sides = np.where(outside(limits, layout.scale), 0, numbers.sides)
@@ -202,6 +214,11 @@ def _limits(numbers: Numbers) -> np.ndarray:
     )
 
 
+def _is_negative(x: np.ndarray) -> np.ndarray:
+    """Minus infinity is not counted: it stands for <LOD, which is low but no code."""
+    return (x < 0) & (x > -FAR)
+
+
 def _clipped(x: np.ndarray, layout: Layout) -> np.ndarray:
     ends = zip(layout.censored, value_range(layout.scale), strict=True)
     low, high = (end if edge is None else edge for edge, end in ends)
@@ -219,6 +236,8 @@ def _checked(given: np.ndarray, columns: list[Column], layout: Layout) -> tuple[
     faults = [first_of(np.isnan(x), "not a number")] if np.isnan(x.min(initial=0)) else []
     if x is not given:
         faults.append(first_of(outside(given, scale), outside_in_words(scale), off_scale=True))
+    if layout.never_negative:
+        faults.append(first_of(_is_negative(given), "which is negative, as no value in the rule's own file was"))
     if x.ndim == 2 and scale == "logit":
         if np.isinf(x).any():
             no_winner = (np.isposinf(x).sum(axis=1) > 1) | np.isneginf(x).all(axis=1)

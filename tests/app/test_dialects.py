@@ -250,6 +250,21 @@ def test_sql_server_takes_many_classes_and_tiny_thresholds():
     assert [float(tsql.number(x)) for x in (5e-324, -5e-324, 0)] == [sys.float_info.min, -sys.float_info.min, 0]
 
 
+def test_snowflake_keeps_the_case_of_names_that_need_quotes():
+    snowflake = SQL_DIALECTS["snowflake"]
+    for name in ("constraint", "localtime", "case", "when", "true", "try_cast", "window"):
+        assert snowflake.column(name) == f'"{name}"'
+    assert list(map(snowflake.column, ["account", "left"])) == ['"ACCOUNT"', '"LEFT"']
+
+
+def test_bigquery_reads_a_field_of_a_struct(plain, stand_ins):
+    saved, rows, expected = plain("scores.spam")
+    bigquery = named(stand_ins, "bigquery on DuckDB")
+    bigquery.load(pd.DataFrame({"scores": [{"ham": 1 - p, "spam": p} for p in rows["scores.spam"]]}))
+    assert_decides(bigquery, "bigquery", saved, expected)
+    assert SQL_DIALECTS["bigquery"].column("model.scores[1]") == "`model`.`scores`[SAFE_OFFSET(1)]"
+
+
 def test_bigquery_reads_an_element_of_an_array(plain, stand_ins):
     saved, rows, expected = plain("probability[1]")
     bigquery = named(stand_ins, "bigquery on DuckDB")
