@@ -1,14 +1,14 @@
 """An uploaded file with the choices made about it, and how a link records those without naming anything in it."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from indecision_core.sources.memory import Memory
 
-from ..tables import Ambiguous, Choices, InputError, Table, open_table
+from ..tables import Ambiguous, Choices, InputError, Table, one_hot, open_table
 from ..tables.names import opposite
 from .subject import disguise
 
@@ -58,11 +58,14 @@ class Upload:
 
     def classes(self) -> tuple[str, ...]:
         """The values of the chosen truth column, if they are few."""
-        column = self.table.by_name.get(self.choices.label or "") if self.table else None
+        label = self.choices.label or ""
+        column = one_hot.with_truth_joined(self.table, label).by_name.get(label) if self.table else None
         return tuple(filter(None, column.levels.names)) if column and column.levels else ()
 
     def link_values(self) -> dict[str, Any]:
         chosen = {"sheet": self.sheet, "encoding": self.encoding} | vars(self.choices)
+        if self.table and (parts := one_hot.parts_of(self.choices.label or "", self.table.columns)):
+            chosen["label"] = tuple(parts)
         reading = [
             f"{name}.{item if name in OPEN_WORDS else self._hidden(name, item)}"
             for name, value in chosen.items()
@@ -86,8 +89,10 @@ class Upload:
         upload = upload.opened(progress)
         assert upload.table is not None
         names: list[str] = ["", *upload.table.columns]
+        label = one_hot.JOIN.join(self._reveal(asked.pop("label"), names)) if "label" in asked else None
         if asked.keys() & {"positive", *LISTS[1:]}:
-            columns = [upload.table.by_name[name] for name, column in upload.table.probe.items() if column.levels]
+            table = one_hot.with_truth_joined(upload.table, label)
+            columns = [table.by_name[name] for name, column in table.probe.items() if column.levels]
             values = [value for column in columns if column.levels for value in column.levels.names]
             names += [*values, *(part for value in values for part in value.split("="))]
             names += [opposite(value) or f"not {value}" for value in values]
@@ -95,7 +100,7 @@ class Upload:
             raise InputError("The link's way of reading the file is damaged.")
         found = {name: tokens if name in OPEN_WORDS else self._reveal(tokens, names) for name, tokens in asked.items()}
         chosen: dict[str, Any] = {name: tuple(values) if name in LISTS else values[0] for name, values in found.items()}
-        return replace(upload, choices=Choices(**chosen))
+        return replace(upload, choices=Choices(label=label, **chosen))
 
     def _sheets(self) -> tuple[str, ...]:
         try:
@@ -103,7 +108,7 @@ class Upload:
         except Ambiguous as question:
             return question.candidates
 
-    def _reveal(self, tokens: list[str], names: Any) -> list[str]:
+    def _reveal(self, tokens: list[str], names: Iterable[str]) -> list[str]:
         known = {self.token(name): name for name in names}
         if not {part for token in tokens for part in token.split("=")} <= set(known):
             raise InputError("The link's columns are not in this file.")

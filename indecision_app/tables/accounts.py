@@ -8,7 +8,7 @@ import numpy as np
 import indecision_core as ic
 
 from .errors import listed
-from .guessing.guess_truth import auc_noise
+from .guessing.relations import auc_noise
 from .layout import UNLABELLED, Layout
 from .notice import Notice
 from .scales import NOUNS

@@ -8,6 +8,11 @@ from .columns import Column
 from .layout import UNLABELLED
 
 _NO_ANSWER = ("", "na", "n/a", "nan", "null", "<na>", "#n/a", "\\n")  # "none" and "-" may well be answers
+LEAST_RIGHT = 0.02  # two columns that agree less often are not about the same thing
+
+
+def sometimes_agree(answer: Column, right: Column) -> bool:
+    return bool(np.count_nonzero(marked(answer, right) == 1) > LEAST_RIGHT * np.count_nonzero(~right.gaps))
 
 
 def marked(answer: Column, right: Column, ignore: tuple[str, ...] = ()) -> np.ndarray:

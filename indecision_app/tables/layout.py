@@ -36,6 +36,7 @@ class Choices:
     ----------
     label, predicted, count, amount : str
         The columns of the truth, the predicted class, the cases in a row and the cost of a miss; "" for none.
+        A truth with a column a class, of which each row has a 1 in one, is named as `cat+dog+fox`.
     score : tuple of str
         One column, or one for each class.
     positive : str

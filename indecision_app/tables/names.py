@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
+from enum import IntEnum
+from itertools import takewhile
 
 from .errors import InputError, listed, quoted
 
@@ -44,6 +46,19 @@ GROUPING = _set(
     "seed epoch task dataset answer"
 )
 MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "<na>", "#n/a", "?", "-", ".", "\\n"})
+_ANSWER = _set("answer answers")
+_RIGHT_ANSWER = _set("correct right expected solution")
+_MODELS_ANSWER = _set("model llm response output completion generation generated")
+
+# Words that may stand beside a role's own in a name, and do not make it the name of something else.
+_TRUTH_FILLERS = _set("y is test val valid validation ground standard correct value name category answer binary final")
+_PREDICTION_FILLERS = _set("y model test top final value name category answer binary")
+_SCORE_FILLERS = PERCENT | _set(
+    "y model test class label pos positive true yes of is hat estimated calibrated raw final top max min mean avg "
+    "average sum total log ln token answer sequence verbalized verbalised semantic predictive"
+)
+_VERDICT_FILLERS = PREDICTION | _set("is was answer answered model response match classified")
+_ANSWER_FILLERS = _set("y ground text final extracted parsed choice option letter")
 
 _OPPOSITES = "0/1 false/true no/yes f/t n/y negative/positive neg/pos non/oui nein/ja faux/vrai falsch/wahr"
 OPPOSITES = [tuple(pair.split("/")) for pair in _OPPOSITES.split()]
@@ -128,20 +143,71 @@ def says(name: str, vocabulary: frozenset[str]) -> bool:
     return not vocabulary.isdisjoint(words(name))
 
 
+def only_says(name: str, vocabulary: frozenset[str], fillers: frozenset[str], about: Iterable[str] = ()) -> bool:
+    """Whether the whole name is made of these words, with nothing else but fillers, numbers and words of `about`.
+
+    `true_label` only says "truth". `target_group` says it too, but is the name of something else.
+    """
+    allowed = vocabulary | fillers | {word for other in about for word in words(other)}
+    return says(name, vocabulary) and all(word in allowed or word.lstrip("-").isdigit() for word in words(name))
+
+
+def is_truth(name: str, about: Iterable[str] = ()) -> bool:
+    """Whether the whole name is one for the truth. `about` has names that say what is predicted."""
+    return _is_y(name) or only_says(name, SURELY_TRUTH | MAYBE_TRUTH, _TRUTH_FILLERS, about)
+
+
+def is_prediction(name: str, about: Iterable[str] = ()) -> bool:
+    return only_says(name, PREDICTION | MAYBE_TRUTH, _PREDICTION_FILLERS, about)
+
+
+def is_score(name: str, about: Iterable[str] = ()) -> bool:
+    return only_says(name, SCORE, _SCORE_FILLERS, about)
+
+
+def is_signal(name: str) -> bool:
+    """Whether the whole name is one for how sure an answer is."""
+    return only_says(name, SCORE | SURENESS | DOUBT, _SCORE_FILLERS | NEGATED)
+
+
+def is_verdict(name: str) -> bool:
+    """Whether the whole name is one for whether an answer was right, as `is_correct` is and `correct_format` is not."""
+    return only_says(name, VERDICT, _VERDICT_FILLERS)
+
+
+def is_answer(name: str) -> bool:
+    """Whether the whole name is one for a model's answer, or for the right one."""
+    return only_says(
+        name, _RIGHT_ANSWER | _MODELS_ANSWER | _ANSWER | SURELY_TRUTH | MAYBE_TRUTH | PREDICTION, _ANSWER_FILLERS
+    )
+
+
 def may_be_chance(name: str) -> bool:
     """Whether a column of numbers from 0 to 1 is named as a model's output, or has no name."""
     return says(name, SCORE | {"model"}) or name.startswith("column ")
 
 
-def truth_rank(name: str) -> int:
-    """2 for a name that means the truth, 1 for one that may, 0 for a neutral one, −1 for one that does not."""
+class TruthName(IntEnum):
+    """What the most telling word of a name suggests. `is_truth` says whether the rest of the name agrees."""
+
+    NOT = -1
+    NEUTRAL = 0
+    MAYBE = 1
+    SURELY = 2
+
+
+def truth_rank(name: str) -> TruthName:
     if says(name, PREDICTION):
-        return -1
-    if says(name, SURELY_TRUTH) or words(name) in (["y"], ["y", "test"], ["y", "val"]):
-        return 2
+        return TruthName.NOT
+    if says(name, SURELY_TRUTH) or _is_y(name):
+        return TruthName.SURELY
     if says(name, MAYBE_TRUTH):
-        return 1
-    return -1 if says(name, NEVER_TRUTH) else 0
+        return TruthName.MAYBE
+    return TruthName.NOT if says(name, NEVER_TRUTH) else TruthName.NEUTRAL
+
+
+def _is_y(name: str) -> bool:
+    return words(name) in (["y"], ["y", "test"], ["y", "val"])
 
 
 def means_log(name: str) -> bool:
@@ -155,7 +221,7 @@ def means_event(name: str) -> bool:
 
 
 def means_verdict(name: str) -> bool:
-    """Whether the name is that of a column that says if an answer was right, as `is_correct` is."""
+    """Whether some word of the name suggests a column that says if an answer was right. See `is_verdict`."""
     holds_answer = re.search(r"correct (answer|response|class|label|option|choice|letter|i[nd])", " ".join(words(name)))
     return (
         says(name, VERDICT) and not says(name, PROBABILITY | {"not"}) and (not holds_answer or says(name, _set("is")))
@@ -167,15 +233,26 @@ def verdict(value: str) -> int:
     return int(_VERDICTS.get(key(value)) or digit(value) or -1)
 
 
-def answer_rank(name: str) -> int:
-    """3 for a name that means the right answer, 2 or 1 for one that may, 0 for the model's, −1 for any other."""
+class AnswerName(IntEnum):
+    """What a name suggests of a column of answers. Of two, the higher is the right answer and the lower the model's."""
+
+    NONE = -1
+    MODELS = 0
+    ANSWER = 1
+    LABEL = 2
+    RIGHT = 3
+
+
+def answer_rank(name: str) -> AnswerName:
     if says(name, PREDICTION):
-        return 0
-    if truth_rank(name) == 2 or says(name, _set("correct right expected solution")):
-        return 3
-    if says(name, _set("model llm response output completion generation generated")):
-        return 0
-    return 2 if truth_rank(name) == 1 else 1 if says(name, _set("answer answers")) else -1
+        return AnswerName.MODELS
+    if truth_rank(name) is TruthName.SURELY or says(name, _RIGHT_ANSWER):
+        return AnswerName.RIGHT
+    if says(name, _MODELS_ANSWER):
+        return AnswerName.MODELS
+    if truth_rank(name) is TruthName.MAYBE:
+        return AnswerName.LABEL
+    return AnswerName.ANSWER if says(name, _ANSWER) else AnswerName.NONE
 
 
 def means_sureness(name: str) -> bool:
@@ -206,6 +283,26 @@ def means_identifier(name: str) -> bool:
 
 def means_count(name: str) -> bool:
     return says(name, COUNT) and set(words(name)) - {"1"} <= COUNT | COUNTED
+
+
+def _shared_start(texts: Sequence[str]) -> str:
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in alike)
+
+
+def affixes(columns: Sequence[str]) -> tuple[str, str]:
+    """What all the names start with, and what they all end with."""
+    return _shared_start(columns), _shared_start([name[::-1] for name in columns])[::-1]
+
+
+def own_names(columns: Sequence[str]) -> list[str]:
+    """The columns' names less the words that they share: `p_cat` and `p_car` give `cat` and `car`."""
+    prefix, suffix = affixes(columns)
+    numbered = all(name[len(prefix) : len(name) - len(suffix)].isdigit() for name in columns)
+    start = len(re.sub(r"\d+$" if numbered else r"[^\W_]+$", "", prefix))
+    end = len(re.sub(r"^[^\W_]+", "", suffix))
+    own = [name[start : len(name) - end].strip() for name in columns]
+    return own if all(own) and len(set(map(cased_key, own))) == len(own) else list(columns)
 
 
 def in_order(names: Iterable[str]) -> list[str]:

@@ -14,13 +14,15 @@ from . import accounts, limits, names, units
 from .answers import marked
 from .columns import Column, Columns
 from .dates import days_of, looks_like_dates
-from .errors import Ambiguous, InputError, quoted
+from .errors import Ambiguous, Answers, InputError, quoted
 from .guessing import guess_scores, guess_signals
 from .guessing.guess import guess_layout
 from .layout import MOST_GROUPS, UNLABELLED, Choices, Layout
 from .names import match_names
 from .notice import Notice
 from .numerals import Numbers
+from .one_hot import with_truth_joined
+from .renamed_truth import truth_question
 from .scale_watch import ScaleWatch
 from .scoring import (
     Decide,
@@ -41,6 +43,7 @@ from .strays import stray_predictions, stray_truths
 from .table import Table
 
 MOST_OFFERED = 50  # values, for a column to be offered as a grouping
+MOST_TRIED, MOST_CELLS_TRIED = 12, 5_000_000  # answers to a question, each of which takes a reading of the file
 _GUESS = Choices()
 
 
@@ -78,6 +81,7 @@ class Reading:
     skipped: tuple[tuple[int, str], ...]
     _scored: Scored = field(repr=False)
     _sample_of: Callable[[ic.Scores], ic.Sample] = field(repr=False)
+    _lacks_truth_of: Layout | None = field(default=None, repr=False)  # the rule's, if its truth column is not here
 
     @property
     def summary(self) -> str:
@@ -160,6 +164,20 @@ class Reading:
             raise copy(question)  # the one that is kept must not hold on to a traceback
 
     @cached_property
+    def truth_question(self) -> Ambiguous | None:
+        """What to ask before a later file passes as unlabelled, if its truth may be there under another name."""
+        if self._lacks_truth_of is None:
+            return None
+        taken = (self.layout.predicted, self.layout.complement, self.layout.amount, self.layout.group)
+        spare = [column.name for column in self._others() if column.name not in taken]
+        return truth_question(self.table, self._lacks_truth_of, spare)
+
+    def require_truth_settled(self) -> None:
+        """Raise `truth_question`, if there is one."""
+        if question := self.truth_question:
+            raise copy(question)
+
+    @cached_property
     def rival_columns(self) -> tuple[str, ...]:
         """Other columns that could each be another model's score for the same two classes, or the same answers."""
         if len(self.layout.classes) > 2 or self.layout.label is None:
@@ -214,7 +232,31 @@ def read_scores(table: Table, choices: Choices = _GUESS) -> Reading:
     >>> read_scores(open_table(b"y,p\\n0,0.1\\n1,0.9", "scores.csv")).summary
     'read 2 rows; truth is y, positive is 1; score is p, a probability'
     """
+    try:
+        return _guessed(table, choices)
+    except Ambiguous as question:
+        question.answers = _working_answers(table, choices, question.answers)
+        raise
+
+
+def _guessed(table: Table, choices: Choices) -> Reading:
+    table = with_truth_joined(table, choices.label)
     return read_first(table, *guess_layout(table, choices)).grouped_by(choices.group)
+
+
+def _working_answers(table: Table, choices: Choices, answers: Answers) -> Answers:
+    """Without the answers that lead to a refusal. If all do, they are kept, and the refusal says what to mend."""
+    if len(answers) > MOST_TRIED or table.n_cases * len(table.columns) > MOST_CELLS_TRIED:
+        return answers
+
+    def works(changed: Choices) -> bool:
+        try:
+            _guessed(table, changed)
+        except InputError as error:
+            return isinstance(error, Ambiguous)
+        return True
+
+    return {meaning: changes for meaning, changes in answers.items() if works(choices.answered(changes))} or answers
 
 
 def read_first(table: Table, layout: Layout, notices: list[Notice]) -> Reading:
@@ -251,6 +293,7 @@ def read_as(table: Table, layout: Layout, choices: Choices = _GUESS) -> Reading:
     >>> read_as(later, Layout(("no", "yes"), ("p",)), Choices(scale="percent")).sample.scores.tolist()
     [0.1, 0.9]
     """
+    table = with_truth_joined(table, choices.label or layout.label)
     named = [choices.label, choices.correct, choices.predicted, choices.count, choices.weight, choices.unit]
     match_names(filter(None, named), table.columns)
     told = layout.given(choices)
@@ -269,7 +312,11 @@ def read_as(table: Table, layout: Layout, choices: Choices = _GUESS) -> Reading:
         for role, effect in without.items()
         if getattr(told, role) and not getattr(found, role)
     ]
-    return _read(table, columns, found, scored(columns, found, numbers), notices)
+    reading = _read(table, columns, found, scored(columns, found, numbers), notices)
+    said_none = told.accepts and choices.correct == ""
+    if told.label and not found.label and not said_none:
+        return replace(reading, _lacks_truth_of=told)
+    return reading
 
 
 def _numbers(table: Table, layout: Layout, *, stored: bool) -> tuple[Columns, Numbers, ScaleWatch]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -131,7 +132,7 @@ class Table:
         """A column that looks all but constant may be the truth of a rare event."""
         constant: list[Levels | None] = []
         for name in sorted(probe, key=names.truth_rank, reverse=True):
-            searched = names.truth_rank(name) >= 0 and len(constant) < MOST_SEARCHED
+            searched = names.truth_rank(name) > names.TruthName.NOT and len(constant) < MOST_SEARCHED
             levels = probe[name].levels if searched and not is_varied(next(probe[name].parts())) else None
             if levels and sum(n >= RARE_ROWS for n in levels.seen().values()) < 2 and len(levels.names) <= 5:
                 constant.append(self.by_name[name].levels)
@@ -141,6 +142,19 @@ class Table:
             if levels and 1 < len(levels.names) <= 10
             for code in np.argsort(levels.totals)[:-1]
         ]
+
+    def merging(self, parts: list[str], merge: Callable[[list[Column]], Column]) -> Table:
+        """The same rows, with the column that `merge` makes of these in their place."""
+
+        def merged(columns: Columns) -> dict[str, Column]:
+            new = merge([columns[name] for name in parts])
+            return {name: column for name, column in columns.items() if name not in parts} | {new.name: new}
+
+        table = copy(self)
+        table.by_name = merged(self.by_name)
+        table.probe = table.by_name if self.probe is self.by_name else merged(self.probe)
+        table.columns = tuple(table.by_name)
+        return table
 
     def line(self, row: int) -> int:
         """The line of the file on which a row starts."""

@@ -8,6 +8,7 @@ import streamlit as st
 from ..present.grids import Grid
 from ..study.uploads import Upload
 from ..tables import DIRECTIONS, SCALES, Ambiguous, Choices, Layout, Table
+from ..tables.one_hot import parts_of
 from . import state, text
 
 Choose = Callable[[dict[str, Any]], None]
@@ -42,7 +43,9 @@ def how_it_is_read(upload: Upload, layout: Layout | None, choose: Choose, key: s
     def column(field: str, label: str) -> None:
         settled = layout or getattr(asked, field) == ""
         named = Choices.of(layout) if layout and field in ("correct", "predicted") else shown
-        pick(field, getattr(named, field) or (NONE if settled else None), [NONE, *columns], label)
+        chosen = getattr(named, field)
+        joined = [chosen] if chosen and parts_of(chosen, columns) else []  # a truth with a column a class
+        pick(field, chosen or (NONE if settled else None), [NONE, *columns, *joined], label)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if table:

@@ -12,8 +12,8 @@ from ..notice import Notice
 from ..scales import NOUNS
 from ..strays import Seen
 from ..table import Table
-from . import guess_classes, guess_truth, guess_values
-from .guess_answers import answers_layout
+from . import guess_classes, guess_predicted, guess_values, relations
+from .guess_answers import answers_layout, verdict_answers
 from .roles import Roles, checked
 
 
@@ -21,8 +21,7 @@ def guess_layout(table: Table, choices: Choices) -> tuple[Layout, list[Notice]]:
     """The layout, and notices of whatever in it a user should check."""
     choices, notices = checked(choices, table), list[Notice]()
     if (layout := answers_layout(table, choices, notices)) is None:
-        guess = _Guess(table, choices)
-        layout, notices = guess.layout(), guess.notices
+        layout, notices = _classes_layout(table, choices)
     if choices.weight is None:
         notices += [
             Notice(f"Every row counts the same. If {quoted(name)} holds sampling weights, choose it as the weight.")
@@ -32,6 +31,20 @@ def guess_layout(table: Table, choices: Choices) -> tuple[Layout, list[Notice]]:
     return replace(
         layout, weight=choices.weight or None, unit=choices.unit or None, independent=choices.unit == ""
     ), notices
+
+
+def _classes_layout(table: Table, choices: Choices) -> tuple[Layout, list[Notice]]:
+    """A question about the truth or its classes also offers to read that column as right and wrong answers."""
+    guess = None
+    try:
+        guess = _Guess(table, choices)
+        return guess.layout(), guess.notices
+    except Ambiguous as question:
+        if choices.correct is None and question.field == "label":
+            question.answers |= verdict_answers(table, question.candidates)
+        elif choices.correct is None and question.field == "positive" and guess and guess.label:
+            question.answers = verdict_answers(table, [guess.label]) | question.answers
+        raise
 
 
 class _Guess(Roles):
@@ -45,7 +58,7 @@ class _Guess(Roles):
         truths, predictions = (self.table.seen(name, scored) if name else {} for name in (self.label, self.predicted))
         predictions.pop("", None)
         if len(self.score) > 1:
-            cased = bool(names.twins(guess_classes.own_names(self.score)))
+            cased = bool(names.twins(names.own_names(self.score)))
         else:
             telling = self.predicted or len(guess_values.without_missing(guess_values.merged(truths))) == 1
             cased = bool(telling) and guess_values.case_matters([seen for seen in (truths, predictions) if any(seen)])
@@ -131,7 +144,7 @@ class _Guess(Roles):
         return pair if pair[1] == positive else pair[::-1]
 
     def _class_columns(self, seen: Seen) -> tuple[list[str], list[str]]:
-        score, classes = self.score, guess_classes.own_names(self.score)
+        score, classes = self.score, names.own_names(self.score)
         if self.label and self.told.plain(seen):
             named = guess_classes.named_classes(score, seen)
             if named is None and all(map(str.isdigit, classes)):
@@ -147,7 +160,7 @@ class _Guess(Roles):
         self.notices.append(
             Notice(f"Score columns are matched to classes by position: {pairs}{', …' * (len(score) > 4)}.")
         )
-        codes, k = guess_truth.codes_among(self.probe[label], classes), len(classes)
+        codes, k = relations.codes_among(self.probe[label], classes), len(classes)
         likeliest = np.argmax([self.probe[name].numbers for name in score], axis=0)
         confusion = np.bincount((codes.astype(int) * k + likeliest)[codes >= 0], minlength=k * k).reshape(k, k)
         best = confusion.argmax(axis=1)
@@ -184,7 +197,7 @@ class _Guess(Roles):
         named = guess_classes.class_in_name(score, self.label, pair) if self.scale != "measurement" else None
         positive = guess_classes.chosen_positive(given, pair) if given else names.usual_positive(pair) or named
         if positive is None and not self.choices.direction:
-            positive = guess_truth.predicted_when_high(self.free, self.probe[score].numbers, pair)
+            positive = guess_predicted.predicted_when_high(self.free, self.probe[score].numbers, pair)
         if positive is None:
             raise Ambiguous(f"Which class is positive, the one that {quoted(score)} points to?", "positive", pair)
         direction = self.choices.direction or ("lower" if named not in (None, positive) else "higher")

@@ -1,33 +1,43 @@
 """Whether the score is a confidence in an answer, and which columns say if the answer was right."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import limits, names, strays
-from ..answers import marked
+from ..answers import marked, sometimes_agree
 from ..columns import Column, Columns
 from ..errors import Ambiguous, Answers, InputError, quoted
 from ..layout import FEW_CLASSES, VERDICTS, Choices, Layout, fingerprints
+from ..names import AnswerName, TruthName
 from ..notice import Notice
 from ..table import Table
-from . import guess_counts, guess_scores, guess_signals, guess_truth
+from . import guess_counts, guess_scores, guess_signals, relations
 from .guess_values import without_markers, without_missing
 from .roles import free_columns, require_numbers
 
-Marking = tuple[str, str | None]  # the column of verdicts and None, or those of the right answer and the answer
-LEAST_RIGHT = 0.02  # two columns that agree less often are not about the same thing
 MOST_PAIRED = 12  # columns of either kind
 MOST_UNREPEATED = 0.1  # of the rows; about as many later ones would be of a class never seen
+
+
+class Marking(NamedTuple):
+    """How answers are marked: `label` says whether each was right, or is the right answer to compare `answer` with."""
+
+    label: str
+    answer: str | None = None
 
 
 def answers_layout(table: Table, choices: Choices, notices: list[Notice]) -> Layout | None:
     """The layout of a confidence in an answer; None for a file of classes."""
     free = free_columns(table, choices)
-    marking = _chosen(table, choices) if choices.correct else _found(table, choices, free)
-    if marking is None:
+    markings = [_chosen(table, choices)] if choices.correct else _found(table, choices, free)
+    if not markings:
         return None
-    label, answer = marking
+    if len(markings) > 1:
+        raise _marking_question(markings, choices)
+    label, answer = marking = markings[0]
     free = {name: column for name, column in free.items() if name not in marking}
     score = list(choices.score or guess_signals.find_signal(free, notices))
     require_numbers(table, score[0])
@@ -36,6 +46,8 @@ def answers_layout(table: Table, choices: Choices, notices: list[Notice]) -> Lay
     right = marked(table.probe[answer], table.probe[label]) if answer else _verdicts(table.probe[label])
     if not (choices.correct or choices.label or answer) and not _is_about(signal, label, right, free):
         return None
+    if not _is_sure(marking, choices):
+        raise _marking_question(markings, choices)
     direction = choices.direction or guess_signals.find_direction(signal, right)
     keys = [table.by_name[name] for name in (*score, label, answer) if name]
     count = guess_counts.find_count(free, keys, notices) if choices.count is None else choices.count
@@ -62,47 +74,101 @@ def answers_layout(table: Table, choices: Choices, notices: list[Notice]) -> Lay
 
 def _chosen(table: Table, choices: Choices) -> Marking:
     label = choices.correct or ""
-    if choices.predicted and not _holds_verdicts(table.probe[label]):
-        return label, choices.predicted
+    if choices.predicted and _holds_right_answers(table.probe[label], table.probe[choices.predicted]):
+        return Marking(label, choices.predicted)
     if table.probe[label].levels is None or not (_verdicts(table.by_name[label]) >= 0).any():
         raise InputError(
             f"{quoted(label)} does not say whether each answer was right, as True and False or 1 and 0 do. If it "
             "holds the right answer, choose the model's answer as the predicted column."
         )
-    return label, None
+    return Marking(label)
 
 
-def _found(table: Table, choices: Choices, free: Columns) -> Marking | None:
+def _holds_right_answers(column: Column, answer: Column) -> bool:
+    """Right answers may be yes and no too. The name then tells them from verdicts."""
+    if not _holds_verdicts(column):
+        return True
+    named = names.answer_rank(column.name) > AnswerName.MODELS and not names.means_verdict(column.name)
+    return named and sometimes_agree(answer, column)
+
+
+def _found(table: Table, choices: Choices, free: Columns) -> list[Marking]:
+    """The ways to mark answers between which nothing decides; none for a file of classes."""
     of_classes = len(choices.score or ()) > 1 or names.verdict(choices.positive or "1") != 1
     if of_classes or "" in (choices.correct, choices.label):
-        return None
-    named = [name for name in ([choices.label] if choices.label else free) if names.means_verdict(name)]
-    verdicts = [name for name in named if _holds_verdicts(table.probe[name])]
+        return []
+    hinted = [name for name in ([choices.label] if choices.label else free) if names.means_verdict(name)]
+    verdicts = [Marking(name) for name in hinted if _holds_verdicts(table.probe[name])]
     if choices.label and verdicts:
-        return choices.label, None
-    pairs = _pairs(table, choices, [name for name in free if name not in (*verdicts, *(choices.score or ()))])
+        return verdicts
+    taken = {*(marking.label for marking in verdicts), *(choices.score or ())}
+    pairs = _pairs(table, choices, [name for name in free if name not in taken])
     if not (verdicts or pairs):
-        return None
-    # Beside verdicts, only a column named as a prediction or a label keeps a file of few answers one of classes.
-    for truth, answer in pairs:
-        known = bool(choices.label or choices.predicted) or names.truth_rank(truth) >= 0
-        predicts = not verdicts or choices.predicted or names.says(answer, names.PREDICTION | names.MAYBE_TRUTH)
-        if known and predicts and _are_classes(table.by_name[truth], table.by_name[answer]):
-            return None
+        return []
+    if any(_is_pair_of_classes(table, choices, pair, beside_verdicts=bool(verdicts)) for pair in pairs):
+        return []
+    if _has_class_columns(table, choices, free):
+        return []
+    sure_verdicts = [marking for marking in verdicts if _is_sure(marking, choices)]
+    sure_pairs = [marking for marking in pairs if _is_sure(marking, choices)]
+    best_pairs = [marking for marking in sure_pairs if marking.label == sure_pairs[0].label] or pairs
+    if pairs and choices.predicted:
+        return best_pairs
+    return sure_verdicts or [*best_pairs, *verdicts]
+
+
+def _is_sure(marking: Marking, choices: Choices) -> bool:
+    """Whether the user chose it or a whole name says so. Of two columns that agree, one such name is enough."""
+    if choices.correct or choices.label:
+        return True
+    if marking.answer is None:
+        return names.is_verdict(marking.label)
+    return bool(choices.predicted) or names.is_answer(marking.label) or names.is_answer(marking.answer)
+
+
+def _is_pair_of_classes(table: Table, choices: Choices, pair: Marking, *, beside_verdicts: bool) -> bool:
+    """Beside verdicts, only a column named as a prediction or a label keeps a file of few answers one of classes."""
+    truth, answer = pair.label, pair.answer or ""
+    known = bool(choices.label or choices.predicted) or names.truth_rank(truth) > TruthName.NOT
+    predicts = not beside_verdicts or choices.predicted or names.says(answer, names.PREDICTION | names.MAYBE_TRUTH)
+    return bool(known and predicts) and _are_classes(table.by_name[truth], table.by_name[answer])
+
+
+def _has_class_columns(table: Table, choices: Choices, free: Columns) -> bool:
     sets = guess_scores.class_sets(free, table.probe[choices.label] if choices.label else None)
     # A confidence and an uncertainty may add up to 1 too.
     sets = [s for s in sets if not all(names.says(" ".join(s), kind) for kind in (names.CONFIDENCE, names.DOUBT))]
-    if any(not choices.score or choices.score[0] in members for members in sets):
-        return None
-    if len(verdicts) > 1:
-        raise Ambiguous("Which column says whether the answer was right?", "correct", verdicts)
-    if verdicts and not (pairs and choices.predicted):
-        return verdicts[0], None
-    answers = [answer for truth, answer in pairs if truth == pairs[0][0]]
-    if len(answers) > 1:
-        asked = f"Which column has the answers to compare with {quoted(pairs[0][0])}?"
-        raise Ambiguous(asked, "predicted", answers, {name: {"predicted": name} for name in answers})
-    return pairs[0]
+    return any(not choices.score or choices.score[0] in members for members in sets)
+
+
+def _marking_question(markings: list[Marking], choices: Choices) -> Ambiguous:
+    answers: Answers = {}
+    for label, answer in markings:
+        if answer:
+            answers[f"{quoted(answer)} is compared with {quoted(label)}"] = {"correct": label, "predicted": answer}
+        else:
+            answers[f"{quoted(label)} says whether it was right"] = {"correct": label}
+    if not any(_is_sure(marking, choices) for marking in markings):
+        answers["nothing does: the score is that of a class"] = {"correct": ""}
+    candidates = dict.fromkeys(marking.label for marking in markings)
+    return Ambiguous("What says whether an answer was right?", "correct", candidates, answers)
+
+
+def verdict_answers(table: Table, columns: Iterable[str]) -> Answers:
+    """For a question about classes: the readings in which one of these columns says if an answer was right.
+
+    Any two classes may be written 1 and 0, so those count only beside a column that is named like a confidence.
+    """
+    has_confidence = any(map(names.means_sureness, table.columns))
+
+    def says_right_or_wrong(column: Column) -> bool:
+        return _holds_verdicts(column) and (has_confidence or not any(map(names.digit, column.classes().names)))
+
+    return {
+        f"the score is the confidence in an answer, and {quoted(name)} says if that was right": {"correct": name}
+        for name in columns
+        if name in table.probe and says_right_or_wrong(table.probe[name])
+    }
 
 
 def _verdicts(column: Column) -> np.ndarray:
@@ -115,21 +181,22 @@ def _holds_verdicts(column: Column) -> bool:
     return sum(n for value, n in seen.items() if names.verdict(value) >= 0) > 0.75 * sum(seen.values())
 
 
-def _pairs(table: Table, choices: Choices, free: list[str]) -> list[tuple[str, str]]:
-    """(the right answer, an answer) for columns that are named so and sometimes agree, the likeliest first."""
-    named = [
-        name for name in free if names.answer_rank(name) >= 0 and not guess_scores.is_probability(table.probe[name])
-    ]
-    ranks = {name: names.answer_rank(name) for name in sorted(named, key=names.answer_rank, reverse=True)}
-    truths = [choices.label] if choices.label else [name for name in ranks if ranks[name] > 0]
-    answers = list(ranks) if choices.predicted is None else [choices.predicted] * bool(choices.predicted)
+def _pairs(table: Table, choices: Choices, free: list[str]) -> list[Marking]:
+    """Columns that are named as a right answer and an answer, and sometimes agree; the likeliest first."""
+    named = [name for name in free if names.answer_rank(name) > AnswerName.NONE]
+    named = [name for name in named if not guess_scores.is_probability(table.probe[name])]
+    named.sort(key=lambda name: (names.is_answer(name), names.answer_rank(name)), reverse=True)
+    truths = [name for name in named if names.answer_rank(name) > AnswerName.MODELS]
+    answers = named if choices.predicted is None else list(filter(None, [choices.predicted]))
+
+    def in_order(truth: str, answer: str) -> bool:
+        return bool(choices.label or choices.predicted) or names.answer_rank(answer) < names.answer_rank(truth)
+
     return [
-        (truth, answer)
-        for truth in truths[:MOST_PAIRED]
+        Marking(truth, answer)
+        for truth in ([choices.label] if choices.label else truths[:MOST_PAIRED])
         for answer in answers[:MOST_PAIRED]
-        if ranks.get(answer, -1) < ranks.get(truth, np.inf)
-        and (marked(table.probe[answer], table.probe[truth]) == 1).sum()
-        > LEAST_RIGHT * np.count_nonzero(~table.probe[truth].gaps)
+        if in_order(truth, answer) and sometimes_agree(table.probe[answer], table.probe[truth])
     ]
 
 
@@ -141,24 +208,29 @@ def _are_classes(truth: Column, answer: Column) -> bool:
     return repeated and len(without_markers(without_missing(truth.levels.seen()))) <= limits.MAX_CLASSES
 
 
+def _may_be_truth(column: Column, x: np.ndarray) -> bool:
+    rank = names.truth_rank(column.name)
+    return rank > TruthName.NEUTRAL or (rank is TruthName.NEUTRAL and relations.follows_score(column, x))
+
+
 def _is_about(signal: Column, label: str, right: np.ndarray, others: Columns) -> bool:
     """Whether the score speaks of being right, and not of a class that another column holds."""
     x, truths = signal.numbers, []
     for name, column in others.items():
-        pair = guess_truth.two_classes(column, x)
-        if pair and names.says(name, names.PREDICTION) and guess_truth.copies_score(column, x):
+        pair = relations.two_classes(column, x)
+        if pair and names.says(name, names.PREDICTION) and relations.copies_score(column, x):
             return False
-        if pair and names.truth_rank(name) + guess_truth.follows_score(column, x) > 0:
-            codes = guess_truth.codes_among(column, pair)
+        if pair and _may_be_truth(column, x):
+            codes = relations.codes_among(column, pair)
             known = (codes >= 0) & (right >= 0) & ~np.isnan(x)
-            if guess_truth.apart(x[known & (codes == right)], x[known & (codes != right)]):
+            if relations.apart(x[known & (codes == right)], x[known & (codes != right)]):
                 return False  # the verdicts are those of the score's own cut-off
             truths.append(column)
     if not truths or names.means_sureness(signal.name):
         return True
-    if not guess_truth.differ(x[(right == 0) & ~np.isnan(x)], x[(right == 1) & ~np.isnan(x)]):
+    if not relations.differ(x[(right == 0) & ~np.isnan(x)], x[(right == 1) & ~np.isnan(x)]):
         return False
-    if not any(guess_truth.follows_score(column, x) for column in truths):
+    if not any(relations.follows_score(column, x) for column in truths):
         return True
     answers: Answers = {
         f"it is the confidence in an answer, and {quoted(label)} says if that was right": {"correct": label},

@@ -1,8 +1,6 @@
 """The classes: what they are called, which score column is whose, and which is positive."""
 
-import re
 from collections.abc import Sequence
-from itertools import takewhile
 
 from .. import names
 from ..errors import Ambiguous, Answers, InputError, listed, quoted
@@ -10,30 +8,10 @@ from ..strays import FEW_CLASSES, Seen, question
 from .guess_values import without_markers, without_missing, without_strays
 
 
-def _shared_start(texts: Sequence[str]) -> str:
-    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
-    return "".join(letters[0] for letters in alike)
-
-
-def _affixes(columns: Sequence[str]) -> tuple[str, str]:
-    """What all the names start with, and what they all end with."""
-    return _shared_start(columns), _shared_start([name[::-1] for name in columns])[::-1]
-
-
-def own_names(columns: Sequence[str]) -> list[str]:
-    """The columns' names less the words that they share: `p_cat` and `p_car` give `cat` and `car`."""
-    prefix, suffix = _affixes(columns)
-    numbered = all(name[len(prefix) : len(name) - len(suffix)].isdigit() for name in columns)
-    start = len(re.sub(r"\d+$" if numbered else r"[^\W_]+$", "", prefix))
-    end = len(re.sub(r"^[^\W_]+", "", suffix))
-    own = [name[start : len(name) - end].strip() for name in columns]
-    return own if all(own) and len(set(map(names.cased_key, own))) == len(own) else list(columns)
-
-
 def named_classes(columns: Sequence[str], seen: Seen) -> list[str] | None:
     """Each column's class, if the columns are named after the classes of most rows."""
-    prefix, suffix = _affixes([name.lower() for name in columns])
-    own, total = own_names(columns), sum(without_markers(without_missing(seen)).values())
+    prefix, suffix = names.affixes([name.lower() for name in columns])
+    own, total = names.own_names(columns), sum(without_markers(without_missing(seen)).values())
     cuts = [(start, end) for start in range(len(prefix) + 1)[:-40:-1] for end in range(len(suffix) + 1)[:-10:-1]]
     for spelling in (str, lambda name: "".join(names.words(name))):  # R and SQL rewrite punctuation in names
         values = list(map(spelling, seen))

@@ -6,7 +6,7 @@ from .. import names
 from ..columns import Column, Columns
 from ..errors import Ambiguous, quoted
 from ..notice import Notice
-from .guess_truth import ENOUGH_ROWS
+from .relations import ENOUGH_ROWS
 
 
 def find_count(free: Columns, keys: list[Column], notices: list[Notice]) -> str | None:

@@ -11,10 +11,12 @@ from indecision_core.scores import SCALES
 from .. import names
 from ..columns import Column, Columns
 from ..errors import Ambiguous, InputError, listed, quoted
+from ..layout import FEW_CLASSES
 from ..notice import Notice
 from ..scales import CONVERTIBLE, MOSTLY, RANGES, TOP, outside, share_adding_up
 from ..table import Table
 from .guess_classes import named_classes
+from .relations import follows_score
 
 NEARLY_ALL = 0.95  # of a column's values; the rest may be codes for no score
 
@@ -43,22 +45,61 @@ def find_scores(free: Columns, label: Column | None, notices: list[Notice]) -> l
         raise Ambiguous("Several sets of columns give a score a class. Which one?", "score", [s[-1] for s in sets])
     if sets:
         return sets[0]
-    numeric = [c for c in numeric if c.has_fractions or not (names.truth_rank(c.name) > 0 or names.means_count(c.name))]
-    graded = list(filter(is_graded, numeric))
-    named = [column for column in graded if names.says(column.name, names.SCORE)]
-    unit = [c for c in graded if is_probability(c) and (c in named or c.share_within("probability") > 0.995)]
-    likely = [column for column in named if column in unit] or ([*named, *unit] if named else unit or graded)
-    likely = likely or [column for column in numeric if names.says(column.name, names.SCORE)] or numeric
-    if not likely:
+    numeric = [column for column in numeric if column.has_fractions or not _is_truth_or_count(column.name)]
+    if not numeric:
         raise InputError(f"No column holds scores: none of {listed(free)} is a column of numbers that could be one.")
-    filled = (not column.levels or bool(column.levels.seen()) for column in free.values())
-    if len(likely) > 1 or (not named and not unit and sum(filled) > 3):
+    truths = [label] if label else [column for column in free.values() if _has_few_values(column)]
+    about = _names_and_classes(truths)
+    named = [column for column in numeric if names.is_score(column.name, about)]
+    graded = list(filter(is_graded, numeric))
+    likely = _likeliest(graded, named) or named or numeric
+    n_filled = sum(1 for column in free.values() if not column.levels or column.levels.seen())
+    score = likely[0]
+    vouched = score in named or _is_on_unit_scale(score) or n_filled <= 3 or _goes_with_a_truth(score, truths)
+    if len(likely) > 1 or not vouched:
         raise Ambiguous("Which column is the score?", "score", [column.name for column in likely])
-    if not named and len(graded) > 1:
-        notices.append(
-            Notice(f"{quoted(likely[0].name)} is taken as the score, being the only column between 0 and 1.")
-        )
-    return [likely[0].name]
+    if len(graded) > 1 and not any(names.says(column.name, names.SCORE) for column in graded):
+        notices.append(Notice(f"{quoted(score.name)} is taken as the score, being the only column between 0 and 1."))
+    return [score.name]
+
+
+def _is_truth_or_count(name: str) -> bool:
+    return names.truth_rank(name) > names.TruthName.NEUTRAL or names.means_count(name)
+
+
+def _has_few_values(column: Column) -> bool:
+    return not column.has_fractions and column.levels is not None and len(column.levels.names) <= FEW_CLASSES
+
+
+def _names_and_classes(truths: list[Column]) -> list[str]:
+    """What a score may be called after, as `p_default` is after a column and `prob_good` after a class."""
+    possible = [column for column in truths if not names.says(column.name, names.SCORE)]
+    classes = [name for column in possible if column.levels for name in column.levels.names]
+    return [*(column.name for column in possible), *classes]
+
+
+def _is_on_unit_scale(column: Column) -> bool:
+    """A column with a word for a score in its name may have more codes among its probabilities."""
+    return is_probability(column) and (
+        names.says(column.name, names.SCORE) or column.share_within("probability") > 0.995
+    )
+
+
+def _likeliest(graded: list[Column], named: list[Column]) -> list[Column]:
+    """The columns that could be the score. Only one that is `named`, by its whole name, puts others out."""
+    unit = list(filter(_is_on_unit_scale, graded))
+    hinted = [column for column in graded if names.says(column.name, names.SCORE)]
+    if hinted_unit := [column for column in hinted if column in unit]:
+        return hinted_unit if any(column in named for column in hinted_unit) else unit
+    if unit:
+        return [*hinted, *unit]
+    return hinted if any(column in named for column in hinted) else graded
+
+
+def _goes_with_a_truth(score: Column, truths: list[Column]) -> bool:
+    """Whether the values bear out a name such as `decile_score`."""
+    others = [truth for truth in truths if truth is not score]
+    return names.says(score.name, names.SCORE) and any(follows_score(truth, score.numbers) for truth in others)
 
 
 def class_sets(free: Columns, label: Column | None) -> list[list[str]]:

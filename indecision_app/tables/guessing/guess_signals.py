@@ -12,11 +12,19 @@ from . import guess_scores
 
 
 def find_signal(free: Columns, notices: list[Notice]) -> list[str]:
-    named = [c for c in free.values() if names.surer(c.name) and guess_scores.is_graded(c)]
-    likely = [c for c in named if names.says(c.name, names.SCORE) and guess_scores.is_probability(c)] or named
+    hinted = [c for c in free.values() if names.surer(c.name) and guess_scores.is_graded(c)]
+    likely = [c for c in hinted if names.says(c.name, names.SCORE) and guess_scores.is_probability(c)] or hinted
+    if not likely:
+        return guess_scores.find_scores(free, None, notices)
+    if not any(names.is_signal(column.name) for column in likely):
+        # Part of a name, as in `max_tokens`, puts no other column of the same kind out.
+        all_chances = all(map(guess_scores.is_probability, likely))
+        same_kind = guess_scores.is_probability if all_chances else guess_scores.is_graded
+        rivals = [column for column in free.values() if same_kind(column) and not guess_scores.is_index(column)]
+        likely = list(dict.fromkeys([*likely, *rivals]))
     if len(likely) > 1:
         raise Ambiguous("Which column is the score?", "score", [column.name for column in likely])
-    return [likely[0].name] if likely else guess_scores.find_scores(free, None, notices)
+    return [likely[0].name]
 
 
 def surer(signal: Column, right: np.ndarray) -> str | None:

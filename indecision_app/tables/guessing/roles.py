@@ -15,7 +15,7 @@ from ..notice import Notice
 from ..scales import converted, outside
 from ..scoring import with_marks
 from ..table import Table
-from . import guess_classes, guess_counts, guess_scores, guess_truth, guess_values
+from . import guess_classes, guess_counts, guess_predicted, guess_scores, guess_truth, guess_values, relations
 
 
 def checked(choices: Choices, table: Table) -> Choices:
@@ -74,7 +74,7 @@ class Roles:
         self.label = self._take(self._label() if choices.label is None else choices.label)
         if self.label and choices.predicted is None and self.predicted is None and self._may_be_confidence():
             label = self.probe[self.label]
-            guess_truth.check_no_prediction(self.free, self.score[0], self._probabilities(), label, self.told)
+            guess_predicted.check_no_prediction(self.free, self.score[0], self._probabilities(), label, self.told)
         self.scale = "measurement" if self._only_small() else self.scale
         keys = [self.columns[name] for name in (*self.score, self.predicted, self.label) if name]
         count = guess_counts.find_count(self.free, keys, self.notices) if choices.count is None else choices.count
@@ -155,7 +155,7 @@ class Roles:
     def _predicted(self) -> str | None:
         if not self._may_be_confidence():
             return None
-        return guess_truth.find_predicted(self.free, self.score[0], self._probabilities(), self.given_label)
+        return guess_predicted.find_predicted(self.free, self.score[0], self._probabilities(), self.given_label)
 
     @np.errstate(invalid="ignore")
     def _ordering(self) -> np.ndarray:
@@ -164,7 +164,7 @@ class Roles:
         if self.predicted and len(self.score) == 1 and self.scale != "measurement":
             v, predicted = self._probabilities(), self.probe[self.predicted]
             values = list(self.told.plain(guess_values.merged(predicted.classes().seen(~np.isnan(v)))))
-            codes = guess_truth.codes_among(predicted, values)
+            codes = relations.codes_among(predicted, values)
             if len(values) > 2:
                 return np.where(np.isnan(v)[:, None], np.nan, codes[:, None] == np.arange(len(values)))
             return np.where(codes == 1, v, 1 - v)
@@ -173,10 +173,10 @@ class Roles:
     def _label(self) -> str | None:
         predicted = self.probe[self.predicted] if self.predicted else None
         x = self._ordering()
-        label = guess_truth.find_label(self.free, self.score, x, predicted, self.told, self.notices)
+        label = guess_truth.find_label(self.free, guess_truth.Model(self.score, x, predicted), self.told, self.notices)
         if label is None:
             return None
-        if guess_truth.copies_score(self.probe[label], x):
+        if relations.copies_score(self.probe[label], x):
             self.notices.append(
                 Notice(
                     f"{quoted(label)} follows from the score in every row. If it is the model's prediction and not the "
@@ -184,12 +184,12 @@ class Roles:
                 )
             )
         elif self._looks_like_confidence(label, x):
-            raise guess_truth.confidence_question(self.score[0], label)
+            raise guess_predicted.confidence_question(self.score[0], label)
         return label
 
     def _looks_like_confidence(self, label: str, x: np.ndarray) -> bool:
         """`label,score` with no score under a half is how many tools write a prediction and its confidence."""
-        unsettled = self.choices.predicted is None and self.predicted is None and names.truth_rank(label) == 1
-        if not unsettled or not self._may_be_confidence():
+        unsettled = self.choices.predicted is None and self.predicted is None
+        if not (unsettled and names.truth_rank(label) is names.TruthName.MAYBE and self._may_be_confidence()):
             return False
-        return len(x) >= guess_truth.ENOUGH_ROWS and bool(np.nanmin(self._probabilities()) >= 0.5)
+        return len(x) >= relations.ENOUGH_ROWS and bool(np.nanmin(self._probabilities()) >= 0.5)
