@@ -55,7 +55,7 @@ _TRUTH_FILLERS = _set("y is test val valid validation ground standard correct va
 _PREDICTION_FILLERS = _set("y model test top final value name category answer binary")
 _SCORE_FILLERS = PERCENT | _set(
     "y model test class label pos positive true yes of is hat estimated calibrated raw final top max min mean avg "
-    "average sum total log ln token answer sequence verbalized verbalised semantic predictive"
+    "average sum total log ln token answer sequence verbalized verbalised semantic predictive function oof cv"
 )
 _VERDICT_FILLERS = PREDICTION | _set("is was answer answered model response match classified")
 _ANSWER_FILLERS = _set("y ground text final extracted parsed choice option letter")

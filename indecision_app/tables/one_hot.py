@@ -10,6 +10,7 @@ from .columns import Column, Columns
 from .table import Table
 
 JOIN = "+"
+NEARLY_EVERY = 0.9  # of the rows that have any cell filled in
 NONE_SET, SEVERAL_SET = "none set", "several set"  # the truths of rows that do not have exactly one 1
 
 
@@ -54,14 +55,15 @@ def joined(label: str, parts: list[Column]) -> Column:
 def one_hot_truths(columns: Columns, n_classes: int) -> list[Column]:
     """Each run of `n_classes` yes-or-no columns of which nearly every row sets just one, joined."""
     flags = [column for column in columns.values() if _is_flag(column)]
+    if len(flags) < n_classes:
+        return []
+    is_set, is_filled = np.array(list(map(_is_set, flags))), np.array([~flag.gaps for flag in flags])
     found = []
     for start in range(len(flags) - n_classes + 1):
-        parts = flags[start : start + n_classes]
-        truth = joined(JOIN.join(part.name for part in parts), parts)
-        seen = truth.classes().seen()
-        n_odd = seen.get(NONE_SET, 0) + seen.get(SEVERAL_SET, 0)
-        if n_odd <= 0.1 * sum(seen.values()):
-            found.append(truth)
+        run = slice(start, start + n_classes)
+        n_with_one = np.count_nonzero(is_set[run].sum(axis=0) == 1)
+        if n_with_one >= NEARLY_EVERY * np.count_nonzero(is_filled[run].any(axis=0)):
+            found.append(joined(JOIN.join(flag.name for flag in flags[run]), flags[run]))
     return found
 
 

@@ -52,6 +52,12 @@ def test_a_column_a_class_is_offered_as_one_truth(read, csv, headings):
     assert read_scores(open_table(data, "again.csv"), Choices.of(reading.layout)).layout == reading.layout
 
 
+def test_one_column_of_the_set_is_not_the_truth_of_all_classes(read, csv):
+    with pytest.raises(Ambiguous) as asked:
+        read(csv(**ONE_HOT), label="prob1_outcome")
+    assert list(asked.value.answers.values()) == [{"label": TOGETHER}]
+
+
 def test_features_with_a_column_a_value_are_not_offered(read, csv):
     colours = {colour: (np.arange(N) % 3 == k).astype(int) for k, colour in enumerate(["red", "green", "blue"])}
     assert read(csv(**SCORES, **colours)).layout.label is None

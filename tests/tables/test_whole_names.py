@@ -79,7 +79,7 @@ def test_part_of_a_name_does_not_make_the_truth(read, csv, readings, name):
     found = readings({name: COIN, "churned": Y, "p": P}, "label")
     assert [reading.layout.label for _, reading in found] == [name, "churned", None]
     assert read(csv(**{name: COIN}, y=Y, p=P)).layout.label == "y"
-    assert readings({name: COIN, "age": AGE, "p": P}, "label")[0][0] == {"label": name}
+    assert readings({name: COIN, "p": P}, "label")[0][0] == {"label": name}
 
 
 def test_a_weaker_whole_name_does_not_beat_a_word_for_truth(readings):
@@ -95,6 +95,10 @@ def test_a_whole_name_for_the_truth_needs_no_help(read, csv, name):
 def test_values_may_bear_out_part_of_a_name(read, csv):
     layout = read(csv(outcome_30d=Y, sex=COIN, site=np.resize(list("abc"), N), decile_score=np.ceil(10 * P))).layout
     assert (layout.label, layout.score) == ("outcome_30d", ("decile_score",))
+
+
+def test_a_column_of_class_numbers_is_no_identifier(read, csv):
+    assert read(csv(label_id=Y, age=AGE, p=P)).layout.label == "label_id"
 
 
 def test_class_columns_pick_their_truth_by_its_values(read, csv):

@@ -19,7 +19,7 @@ from ..strays import Seen
 from .guess_classes import named_classes
 from .guess_scores import is_index
 from .guess_values import Told, without_missing, without_strays
-from .relations import agree, codes_among, copies_score, follows_score, overlap, values_of
+from .relations import ENOUGH_ROWS, agree, codes_among, copies_score, follows_score, overlap, values_of
 
 
 class Evidence(IntEnum):
@@ -118,7 +118,7 @@ class Candidate:
     @cached_property
     def fits(self) -> bool:
         """Whether its values could be the model's classes."""
-        if not self.is_named and is_index(self.column):
+        if self.evidence is Evidence.NONE and is_index(self.column):
             return False
         values = self.told.plain(self.seen) or without_missing(self.seen)
         if not values:
@@ -148,9 +148,11 @@ class Candidate:
     @property
     def is_vouched_for(self) -> bool:
         """Whether anything speaks for it but the number of its values."""
-        if self.is_named or self.is_only_column or self.names_the_class_columns:
+        if self.is_named or self.names_the_class_columns or self.repeats_the_score or self.follows_the_score:
             return True
-        return self.repeats_the_score or self.follows_the_score
+        # `outcome_known` is the name of something else, unless there are too few rows for its values to tell.
+        is_something_else = self.evidence is Evidence.PART_OF_NAME and len(self.model.x) >= ENOUGH_ROWS
+        return self.is_only_column and not is_something_else
 
 
 def find_label(free: Columns, model: Model, told: Told, notices: list[Notice]) -> str | None:
@@ -168,7 +170,7 @@ def find_label(free: Columns, model: Model, told: Told, notices: list[Notice]) -
 
     predictions = [each for each in fitting if each.is_prediction]
     best = _strongest([each for each in fitting if not each.is_prediction] or predictions)
-    if not best and not _one_hot_truths(free, model):
+    if not best and not _one_hot_sets(free, model):
         return None
     if len(best) != 1 or not best[0].is_vouched_for:
         raise _question([*best, *predictions], free, model)
@@ -180,6 +182,19 @@ def find_label(free: Columns, model: Model, told: Told, notices: list[Notice]) -
             said = f"{quoted(each.name)} only repeats the score's decision, so it is a prediction, not the truth."
             notices.append(Notice(said))
     return truth.name
+
+
+def check_not_one_of_a_set(label: str, columns: Columns, model: Model) -> None:
+    """Ask if the chosen truth is one of a column a class. Its 0 and 1 would pass for the first two of many classes."""
+    if own := {name: parts for name, parts in _one_hot_sets(columns, model).items() if label in parts}:
+        asked = f"{quoted(label)} tells only one class from the rest. Which columns are the truth?"
+        raise Ambiguous(asked, "label", own, _together(own))
+
+
+def _together(sets: dict[str, list[str]]) -> Answers:
+    return {
+        f"{listed(parts, 3)} together, with a 1 for the true class": {"label": label} for label, parts in sets.items()
+    }
 
 
 def _without_features(fitting: list[Candidate]) -> list[Candidate]:
@@ -201,30 +216,27 @@ def _strongest(candidates: list[Candidate]) -> list[Candidate]:
     return candidates
 
 
-def _one_hot_truths(free: Columns, model: Model) -> list[Column]:
-    """Sets of yes-or-no columns that go with the class columns, by name or by position."""
+def _one_hot_sets(columns: Columns, model: Model) -> dict[str, list[str]]:
+    """Sets of yes-or-no columns that go with the class columns by name or by position, each under its joined name."""
     if len(model.score) == 1:
-        return []
+        return {}
     likeliest = model.x.argmax(axis=1) if model.x.ndim > 1 else (model.x > 0).astype(int)
     likeliest = np.where(model.scored, likeliest, -1)
-
-    def goes_with_scores(truth: Column) -> bool:
-        classes = names.own_names(parts_of(truth.name, list(free)) or [])
+    found = {}
+    for truth in one_hot_truths(columns, len(model.score)):
+        parts = parts_of(truth.name, list(columns)) or []
         by_name = named_classes(model.score, truth.classes().seen()) is not None
-        return by_name or agree(codes_among(truth, classes), likeliest)
-
-    return list(filter(goes_with_scores, one_hot_truths(free, len(model.score))))
+        if parts and (by_name or agree(codes_among(truth, names.own_names(parts)), likeliest)):
+            found[truth.name] = parts
+    return found
 
 
 def _question(candidates: list[Candidate], free: Columns, model: Model) -> Ambiguous:
     single = list(dict.fromkeys(each.name for each in candidates))
-    together = {truth.name: parts_of(truth.name, list(free)) or [] for truth in _one_hot_truths(free, model)}
+    together = _one_hot_sets(free, model)
     if not together:
         return Ambiguous("Which column is the truth, if any?", "label", single)
-    answers: Answers = {
-        f"{listed(parts, 3)} together, with a 1 for the true class": {"label": label}
-        for label, parts in together.items()
-    }
+    answers = _together(together)
     # One column of such a set cannot tell all the classes apart.
     single = [name for name in single if not any(name in parts for parts in together.values())]
     answers |= {name: {"label": name} for name in single}

@@ -72,6 +72,8 @@ class Roles:
         self.scale = self._scale()
         self.predicted = self._take(self._predicted() if choices.predicted is None else choices.predicted)
         self.label = self._take(self._label() if choices.label is None else choices.label)
+        if choices.label and len(self.score) > 2:
+            guess_truth.check_not_one_of_a_set(choices.label, self.probe, self._model())
         if self.label and choices.predicted is None and self.predicted is None and self._may_be_confidence():
             label = self.probe[self.label]
             guess_predicted.check_no_prediction(self.free, self.score[0], self._probabilities(), label, self.told)
@@ -170,20 +172,22 @@ class Roles:
             return np.where(codes == 1, v, 1 - v)
         return x[:, 0] if len(self.score) == 1 else x[:, 1] / 2 - x[:, 0] / 2 if len(self.score) == 2 else x
 
+    def _model(self) -> guess_truth.Model:
+        return guess_truth.Model(self.score, self._ordering(), self.probe[self.predicted] if self.predicted else None)
+
     def _label(self) -> str | None:
-        predicted = self.probe[self.predicted] if self.predicted else None
-        x = self._ordering()
-        label = guess_truth.find_label(self.free, guess_truth.Model(self.score, x, predicted), self.told, self.notices)
+        model = self._model()
+        label = guess_truth.find_label(self.free, model, self.told, self.notices)
         if label is None:
             return None
-        if relations.copies_score(self.probe[label], x):
+        if relations.copies_score(self.probe[label], model.x):
             self.notices.append(
                 Notice(
                     f"{quoted(label)} follows from the score in every row. If it is the model's prediction and not the "
                     "truth, the error rates here mean nothing."
                 )
             )
-        elif self._looks_like_confidence(label, x):
+        elif self._looks_like_confidence(label, model.x):
             raise guess_predicted.confidence_question(self.score[0], label)
         return label
 
