@@ -17,8 +17,14 @@ def sometimes_agree(answer: Column, right: Column) -> bool:
 
 def marked(answer: Column, right: Column, ignore: tuple[str, ...] = ()) -> np.ndarray:
     """1 where the two are the same text or the same number, else 0; UNLABELLED where no right answer is known."""
-    given, wanted = (pc.utf8_lower(column.trimmed()) for column in (answer, right))
+    given, wanted = _as_compared(answer), _as_compared(right)
     x, y = (column.grouped_by(",").exact_numbers for column in (answer, right))
     same = pc.equal(given, wanted).to_numpy() | ((x == y) & (np.abs(y) < 2**53))  # longer numbers lose digits
     unknown = pc.is_in(wanted, pa.array([*_NO_ANSWER, *(value.strip().lower() for value in ignore)]))
     return np.where(unknown.to_numpy(), UNLABELLED, same).astype(np.int8)
+
+
+def _as_compared(column: Column) -> pa.ChunkedArray:
+    """Without the differences that a reader does not see: case, the kind of space, and how an accent is encoded."""
+    text = pc.utf8_normalize(pc.utf8_lower(column.trimmed()), "NFD")
+    return pc.replace_substring_regex(text, r"[\s\p{Zs}]+", " ")

@@ -95,6 +95,18 @@ def test_how_answers_are_compared(read):
     assert reading.sample.labels.tolist() == [1, 1, 1, 1, 0, 0, 0, -1]
 
 
+def test_answers_that_look_the_same_are_the_same(read):
+    pairs = [
+        "New\u00a0York;new york",
+        "New  York;New York",
+        "e\u0301te\u0301;\u00e9t\u00e9",
+        "ete;\u00e9t\u00e9",
+        "x2;x²",
+    ]
+    reading = read(" / ".join(["answer;correct_answer;conf", *(f"{pair};0.5" for pair in pairs)]))
+    assert reading.sample.labels.tolist() == [1, 1, 1, 0, 0]
+
+
 def files_of_classes():
     y, high = 1 * RIGHT, 1 * (SURE > 0.5)
     yield {"p": SURE, "y": y}, y == high
