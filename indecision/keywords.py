@@ -48,7 +48,7 @@ class CheckKeywords(TruthKeywords, DecideKeywords, total=False):
     by: Column | None
     time: Column | None
     every: Literal["day", "week", "month"] | None
-    dates: Literal["day-first", "month-first"] | None
+    dates: str | None
     prevalence: float | None
     other_cost: float | None
 

@@ -55,7 +55,7 @@ def _file_options(parser: argparse.ArgumentParser) -> None:
 
 def _column_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("columns (guessed unless given)")
-    group.add_argument("--label", help='the true class; "" for none')
+    group.add_argument("--label", help='the true class, or a column a class joined by +; "" for none')
     group.add_argument("--score", action="append", help="the score; repeat it for a column a class")
     group.add_argument("--positive", help="the positive class")
     group.add_argument("--direction", choices=["higher", "lower"], help="which values point to the positive class")
@@ -143,7 +143,9 @@ def _parser() -> argparse.ArgumentParser:
     _population_columns(check)
     check.add_argument("--time", metavar="COLUMN", help="watch the rates over this column's dates; an alarm exits 1")
     check.add_argument("--every", choices=["day", "week", "month"], help="the period (default: week, from Monday)")
-    check.add_argument("--dates", choices=["day-first", "month-first"], help="for dates such as 03/04/2026")
+    check.add_argument(
+        "--dates", metavar="FORM", help="how to read dates that could mean two things, such as day-first"
+    )
     check.add_argument("--report", type=Path, help="write an HTML report")
     for command in (check, apply):
         command.add_argument("--score", action="append", help="the score, if the column has another name here")

@@ -1,6 +1,5 @@
 """One HTML file that opens offline and prints: the decision, its evidence, its promise and how to reproduce it."""
 
-import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,7 +28,6 @@ from .flags import as_flags
 from .pages import START, board_html, page
 
 LONGEST_SQL = 3000
-ROW_QUOTED = re.compile(r',? such as "[^"]*" on line [\d,]+|(,| The first is|, the first) on line .*')  # in a notice
 
 
 def report_on(
@@ -58,7 +56,7 @@ def report_on(
         *(f"<p>{escape(line)}</p>" for line in _promised(words, saved, made.required() if made else saved.recorded)),
         _playground(view),
         "<h2>Further checks</h2>" if sections else "",
-        *(board_html(_without_rows(section)) for section in sections),
+        *(board_html(section.for_others()) for section in sections),
         "<h2>How to reproduce it</h2>",
         _provenance(subject, saved).html(),
         f"<pre>{escape(command(saved, made.request if made else None))}</pre>" if "name" in saved.data else "",
@@ -77,10 +75,6 @@ def is_report(path: Path) -> bool:
 
 def _still(chart: Chart) -> Chart:
     return replace(chart, click=None, grips=[], title=chart.plain_title)
-
-
-def _without_rows(view: View) -> View:
-    return replace(view, warnings=[ROW_QUOTED.sub("", warning) for warning in view.warnings])
 
 
 def _playground(view: View) -> str:
@@ -123,7 +117,7 @@ def _provenance(subject: Subject | None, saved: RuleFile) -> Grid:
     if subject and subject.reading:
         rows += [
             ["reading", subject.reading.summary],
-            *(["notice", ROW_QUOTED.sub("", notice)] for notice in subject.reading.notices),
+            *(["notice", notice] for notice in subject.reading.public_notices),
         ]
     if subject and subject.example:
         rows.append(["credit", EXAMPLES[subject.example].credit])

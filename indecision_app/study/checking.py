@@ -92,6 +92,7 @@ class Check:
 def check(saved: SignedRule, reading: Reading, request: CheckRequest) -> Check:
     told = {name: value for name in ("other_cost", "prevalence") if (value := getattr(request, name)) is not None}
     saved = replace(saved, target=replace(saved.target, **told))
+    reading.require_truth_settled()
     target, labelled = saved.target, reading.sample.labels is not None
     if not labelled and not request.time and target.objective != "abstention":
         raise InputError(f'Checking a rule needs the true classes, and this file has none in "{saved.layout.label}".')

@@ -95,10 +95,8 @@ class Subject:
 
     def layout_with(self, amount: str | None) -> Layout:
         """The layout with this column of amounts, and with how its cells are written, for exported code."""
-        written = self.reading.table.by_name[amount].parse().written if self.reading and amount else frozenset()
-        return replace(
-            self.layout, amount=amount, written=tuple(sorted({*self.layout.written, *written - {"censored"}}))
-        )
+        reading = self.reading_with(amount)
+        return reading.layout if reading else replace(self.layout, amount=amount)
 
     def token(self, name: str) -> str:
         """How a link refers to a column of this file."""

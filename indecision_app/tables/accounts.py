@@ -33,8 +33,8 @@ def summary(table: Table, layout: Layout, sample: ic.Sample) -> str:
     parts = [read, truth, _describe_scores(layout), *(f"{role} is {name}" for role, name in roles.items() if name)]
     lacking = {
         "unscored": sample.unscored,
-        "not labelled": sample.unlabelled - sample.repeats if layout.label else 0,
-        "whose label is set aside, to keep one row a unit": sample.repeats,
+        "not labelled": sample.unlabelled if layout.label else 0,
+        "that repeat a unit": sample.repeats,
         "of no class": sample.others,
         "left out": len(table.set_aside),
     }

@@ -136,7 +136,9 @@ def _read(mark: str, saved: RuleFile) -> Reading | ValueError:
 
     def read() -> Reading | ValueError:
         try:
-            return saved.read(table, upload.choices)
+            reading = saved.read(table, upload.choices)
+            reading.require_truth_settled()
+            return reading
         except ValueError as error:
             return error.with_traceback(None)
 

@@ -10,9 +10,8 @@ from scipy import special, stats
 
 import indecision_core as ic
 from indecision_app.exports.site import site_pages
-from indecision_app.present.audience import words_for
 from indecision_app.present.story import story
-from indecision_app.present.views import view_of
+from indecision_app.present.views import scenario_view
 from indecision_app.study.families import FAMILIES, MixtureSpec
 from indecision_app.study.lineup import ROWS, Lineup
 from indecision_app.study.picture import Picture
@@ -53,7 +52,7 @@ def test_a_dragged_class_shows_what_letting_go_will(family, objective):
 
     def view(now):
         subject = mixture_subject(now.mixture)
-        return view_of(subject, now.target(subject), words_for(now, subject))
+        return scenario_view(now, subject)
 
     picture = view(scenario).charts[0]
     for grip in (grip for grip in picture.grips if grip["k"] == 1):

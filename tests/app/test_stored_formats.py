@@ -55,7 +55,7 @@ def test_reformatting_is_harmless_but_damage_is_refused():
     ) == RuleFile.loads(text)
     for damaged, cause in [
         (text[:200], "not valid JSON"),
-        (text.replace('"version": 1', '"version": 3'), "version 3"),
+        (text.replace('"version": 1', '"version": 4'), "version 4"),
         (text.replace('"delta": 0.05', '"delta": 0.01'), "changed after it was written"),
         ("[" * 100_000, "not valid JSON"),
         ("{}", "not a rule file"),
@@ -88,11 +88,13 @@ def test_any_value_anywhere_in_a_rule_file_is_refused_or_usable(name, data, valu
 
 def test_version_1_links_keep_their_meaning():
     defaults = json.loads((STORED / "link-defaults.v1.json").read_text())
-    assert Scenario.from_query(defaults) == (Scenario(), [])
+    assert Scenario.from_query(defaults) == Scenario.from_query({"v": "1"}) == (Scenario(recalibrate="none"), [])
     link = {"v": "1", "mixture": "student~0.7_0.3~0_2~1_1.5~4", "costs": "0~1~5~0", "review": "no"}
     mixture = MixtureSpec("student", (0.7, 0.3), (0, 2), (1, 1.5), 4)
-    assert Scenario.from_query(link)[0] == Scenario(mixture=mixture, costs=(0, 1, 5, 0), review=False)
-    assert "version 2" in Scenario.from_query({"v": "2", "delta": "0.1"})[1][0]
+    assert Scenario.from_query(link)[0] == Scenario(
+        mixture=mixture, costs=(0, 1, 5, 0), review=False, recalibrate="none"
+    )
+    assert "version 3" in Scenario.from_query({"v": "3", "delta": "0.1"})[1][0]
 
 
 @pytest.mark.parametrize("name", PRESETS)

@@ -8,18 +8,19 @@ import pytest
 
 import indecision_core as ic
 from indecision_app.exports import RuleFile
-from indecision_app.exports.report import to_html
+from indecision_app.exports.report import report_on
 from indecision_app.present.audience import figure_words, words_for
 from indecision_app.present.figures import phase
 from indecision_app.present.figures.chart import plotly_text
 from indecision_app.present.figures.plotly_figure import to_figure
 from indecision_app.present.gallery import preset_view
-from indecision_app.present.views import theory, view_of
+from indecision_app.present.views import scenario_view, theory
 from indecision_app.present.views.start import start_view
 from indecision_app.present.words import plain
+from indecision_app.study.calibration import calibrate
 from indecision_app.study.examples import EXAMPLES
 from indecision_app.study.families import FAMILIES, MixtureSpec
-from indecision_app.study.presets import PRESETS
+from indecision_app.study.presets import OBJECTIVES, PRESETS
 from indecision_app.study.scenario import Scenario
 from indecision_app.study.simulations import Design
 from indecision_app.study.subject import Subject, example_subject, mixture_subject
@@ -103,7 +104,7 @@ def test_every_objective(name):
     for turn, settings in enumerate(SETTINGS, len(name)):
         scenario = Scenario().changed(**settings)
         try:
-            view = view_of(subject, scenario.target(subject), words_for(scenario, subject))
+            view = scenario_view(scenario, subject)
         except ValueError as error:
             assert re.search(EXPECTED_REFUSALS, str(error)), settings
         else:
@@ -124,11 +125,11 @@ def test_every_objective(name):
 )
 def test_a_dragged_frame_shows_the_released_answer(name, settings):
     subject, scenario = subject_of(name), Scenario().changed(**settings)
-    controls = view_of(subject, scenario.target(subject), words_for(scenario, subject)).controls
+    controls = scenario_view(scenario, subject).controls
     frames = [(own, *pair) for own in controls for pair in zip(own.track.stops, own.track.make_frames(), strict=True)]
     for control, stop, frame in frames[7::31]:
         moved = scenario.changed(**{control.setting: stop})
-        exact = view_of(subject, moved.target(subject), words_for(moved, subject)).frame
+        exact = scenario_view(moved, subject).frame
         live, released = (
             [float(n.replace(",", "")) for n in re.findall(r"\d[\d,]*\.?\d*", f"{f.headline} {f.counts}")]
             for f in (frame, exact)
@@ -141,15 +142,21 @@ def test_examples_open_on_a_target_that_they_meet(name):
     assert 0 < Scenario().with_source(name).target(example_subject(name)).solve(example_subject(name)).gamma < 0.5
 
 
+def made_for(scenario):
+    subject = scenario.bundled_subject()
+    return calibrate(subject, scenario.request(subject))
+
+
 def test_presets_make_their_points():
     views = {name: preset_view(name) for name in PRESETS}
-    assert views["screening"].point.gamma > 0.05
+    made = {name: made_for(own.scenario.changed(objective=OBJECTIVES[own.page])) for name, own in PRESETS.items()}
+    assert made["screening"].point.gamma > 0.05
     assert "almost never decides “fraud”" in views["fraud"].warnings[0]
     assert sum("band" in mark for mark in views["intervals"].frame.marks["after"]) == 3
     assert "a random 47.2%" in views["plateau"].frame.details[0]
-    assert views["unreachable"].point is None and "11.92%" in views["unreachable"].frame.standing
-    assert views["bargain"].point.gamma < 0.05
-    assert np.argmin(views["three"].point.outcome.class_decided / [0.3, 0.4, 0.3]) == 1
+    assert made["unreachable"].result is None and "11.92%" in views["unreachable"].frame.standing
+    assert made["bargain"].point.gamma < 0.05
+    assert np.argmin(made["three"].point.outcome.class_decided / [0.3, 0.4, 0.3]) == 1
     plain_row, aware_row = views["credit"].grids[1].rows
     assert all(float(aware[:-1]) < float(one[:-1]) - 8 for one, aware in zip(plain_row[1:], aware_row[1:], strict=True))
 
@@ -171,25 +178,29 @@ def test_theory_views():
 
 def test_a_report_keeps_names_as_text():
     subject, scenario = subject_of("script"), Scenario(goal="gamma")
-    target, words = scenario.target(subject), words_for(scenario, subject)
-    view = view_of(subject, target, words)
-    body = (
-        to_html(subject, words, RuleFile.of(subject, target, view.point), view).split("<main>")[1].split("</main>")[0]
-    )
+    made = calibrate(subject, scenario.request(subject))
+    body = report_on(RuleFile.of(made), words_for(scenario, subject), made).split("<main>")[1].split("</main>")[0]
     assert body.count("</script>") == body.count("<script") == 2 and "<!--" not in body
 
 
 def test_many_equally_common_classes_get_the_rule_by_metric_table():
     subject, scenario = subject_of("gaussian 4"), Scenario(objective="costs")
-    view = view_of(subject, scenario.target(subject), words_for(scenario, subject))
+    view = scenario_view(scenario, subject)
     assert "Rule by metric, with no review" in [grid.title for grid in view.grids]
 
 
-def view_at(link):
+def scenario_at(link):
     scenario, ignored = Scenario.from_query(dict(part.split("=") for part in link.split("&")))
-    subject = example_subject(scenario.source) if scenario.source in EXAMPLES else mixture_subject(scenario.mixture)
     assert not ignored
-    return view_of(subject, scenario.target(subject), words_for(scenario, subject))
+    return scenario
+
+
+def view_at(link):
+    return scenario_view(scenario_at(link), scenario_at(link).bundled_subject())
+
+
+def point_at(link):
+    return made_for(scenario_at(link)).point
 
 
 def test_the_money_saved_against_the_best_plain_threshold():
@@ -205,24 +216,17 @@ def test_the_money_saved_against_the_best_plain_threshold():
 
 
 def test_the_bill_is_that_of_the_rule_that_ships():
-    view, sample = (
-        view_at("source=credit&objective=costs&recalibrate=isotonic&cap=0.05"),
-        example_subject("credit").sample,
-    )
-    prices = np.array([[0, 100, 25], [300, 0, 25]])
-    assert view.point.bill.per_case == pytest.approx(
-        prices[sample.labels, view.point.rule.decide(sample.scores)].mean()
-    )
-    assert view.point.gamma == 0 and "the same as with no review" in view.frame.standing
-    assert (
-        view.point.expected_cost
-        == view_at("source=credit&objective=costs&recalibrate=isotonic&review=no").point.expected_cost
-    )
+    link, sample = "source=credit&objective=costs&recalibrate=isotonic", example_subject("credit").sample
+    point, prices = point_at(f"{link}&cap=0.05"), np.array([[0, 100, 25], [300, 0, 25]])
+    assert point.bill.per_case == pytest.approx(prices[sample.labels, point.rule.decide(sample.scores)].mean())
+    assert point.gamma == 0 and "the same as with no review" in view_at(f"{link}&cap=0.05").frame.standing
+    assert point.expected_cost == point_at(f"{link}&review=no").expected_cost
 
 
 def test_the_metrics_table_has_the_rule_for_typed_shares():
-    view = view_at("source=digits&objective=costs&matrix=balanced&review=no&shares=0.91" + "~0.01" * 9)
-    assert view.grids[1].rows[-1][1:] == [f"{1 - view.point.risk:.2%}", f"{view.point.outcome.balanced_accuracy:.2%}"]
+    link = "source=digits&objective=costs&matrix=balanced&review=no&shares=0.91" + "~0.01" * 9
+    point = point_at(link)
+    assert view_at(link).grids[1].rows[-1][1:] == [f"{1 - point.risk:.2%}", f"{point.outcome.balanced_accuracy:.2%}"]
 
 
 @pytest.mark.parametrize(
@@ -270,7 +274,7 @@ def test_cases_with_no_score_cost_a_review_in_the_baseline_too():
         Subject.of(read_scores(open_table(text.encode(), "f.csv")), text.encode()),
         Scenario(objective="costs", price=40),
     )
-    view = view_of(subject, scenario.target(subject), words_for(scenario, subject))
+    view = scenario_view(scenario, subject)
     assert "the same as with no review (85,000)" in view.frame.standing
 
 

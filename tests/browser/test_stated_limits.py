@@ -75,7 +75,7 @@ def test_watching_over_time_asks_day_or_month_and_goes_into_the_report(visit, wr
     go(page, "Sign off")
     upload(page, path, which=-1)
     choose(page, "Watch it over time, by", "when")
-    choose(page, "Your answer", "the day comes first")
+    choose(page, "Your answer", "the day comes first: 2026-01-03")
     choose(page, "Every", "month")
     assert "first seen in the month from 2026-09-01" in main_text(page)
     assert "2026-09-01 (alarm)" in download(page, "Download the report").read_text()

@@ -33,12 +33,15 @@ def models_view(comparison: Comparison, words: Words) -> View:
         least = stressed(shown(comparison.value(comparison.best.result)))
         headline = f"{stressed(' and '.join(winners))} {'have' if winners[1:] else 'has'} {winning}: {least}."
     curves = comparison.curves
-    return View(
+    view = View(
         Frame(headline, [f"Asked for: {sentences.asked(words, target)}.", _choosing(comparison)]),
         [error_curves.comparison_chart(words, curves, target.delta)] if curves else [],
-        warnings=_own_notices(comparison),
         grids=[Grid("Each model at this target", header, rows, "Every model meets the same rows.")],
     )
+    first, *rivals = [(name, own.subject.reading) for name, own in comparison.attempts.items() if own.subject.reading]
+    for name, reading in rivals:
+        view.add_notices(reading, prefix=f"{name}: ", skipped=first[1].notices)
+    return view
 
 
 def _choosing(comparison: Comparison) -> str:
@@ -58,13 +61,6 @@ def _choosing(comparison: Comparison) -> str:
             f"{exact_percent(target.confidence)} for whichever is chosen."
         )
     return sentence
-
-
-def _own_notices(comparison: Comparison) -> list[str]:
-    """Those that the file's own score does not have too."""
-    notices = {name: own.subject.reading.notices for name, own in comparison.attempts.items() if own.subject.reading}
-    shared = next(iter(notices.values()))
-    return [f"{name}: {notice}" for name, own in notices.items() for notice in own if notice not in shared]
 
 
 def _measure(measure: Measure, words: Words) -> tuple[str, str]:

@@ -41,7 +41,9 @@ def second_file_view(check: Check, words: Words) -> View:
     tables = [_rates(check, words), *grids.confusions(words, check.outcome, counted=True)]
     tables += [_cells(check, words)] if check.within else []
     warnings += _past_on_all_rows(check, words)
-    return View(Frame(headline, details), warnings=[*warnings, *check.reading.notices], grids=tables)
+    view = View(Frame(headline, details), warnings=warnings, grids=tables)
+    view.add_notices(check.reading)
+    return view
 
 
 def _limits(check: Check, words: Words) -> list[str]:

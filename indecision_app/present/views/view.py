@@ -15,6 +15,7 @@ from ...study.picture import Picture
 from ...study.result import Result
 from ...study.subject import Subject
 from ...study.target import Target
+from ...tables import Reading
 from .. import headlines, sentences
 from ..figures.chart import Chart, Mark
 from ..figures.distributions import edge_marks, grip_marks, picture_chart, region_marks
@@ -100,6 +101,17 @@ class View:
     notes: list[str] = field(default_factory=list)
     leading: int = 0  # how many charts lead: the picture, then one beside it. All else is then a click away.
     dots: dict[str, Any] | None = None
+    public_wording: dict[str, str] = field(default_factory=dict)  # of the warnings that may quote a file's cells
+
+    def add_notices(self, reading: Reading, *, prefix: str = "", skipped: Sequence[str] = ()) -> None:
+        for notice, public in zip(reading.notices, reading.public_notices, strict=True):
+            if notice not in skipped:
+                self.warnings.append(prefix + notice)
+                self.public_wording[prefix + notice] = prefix + public
+
+    def for_others(self) -> View:
+        """With no cell's text in it."""
+        return replace(self, warnings=[self.public_wording.get(warning, warning) for warning in self.warnings])
 
     def data(self, *, whole: bool = False) -> dict[str, Any]:
         """What assets/board.js draws."""
