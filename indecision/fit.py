@@ -23,8 +23,9 @@ from indecision_app.present.views.view import View, lines_of, lineup_of
 from indecision_app.present.words import Words, plain
 from indecision_app.study import checking
 from indecision_app.study.calibration import Calibration
-from indecision_app.tables import InputError, names
+from indecision_app.tables import InputError
 from indecision_app.tables.opening import open_rows
+from indecision_app.tables.values import names
 
 from .inputs import Given, asking
 from .keywords import CheckKeywords, Column, DecideKeywords, Place, known

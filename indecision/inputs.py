@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from indecision_app.tables import Ambiguous, Choices, InputError, Table, names, open_table
-from indecision_app.tables.cells import as_text, encodable
+from indecision_app.tables import Ambiguous, Choices, InputError, Table, open_table
 from indecision_app.tables.formats.frames import FRAME, plain_cells
 from indecision_app.tables.formats.inputs import Input, file_or_bytes
+from indecision_app.tables.values import names
+from indecision_app.tables.values.cells import as_text, encodable
 
 from .aligning import aligned, index_of, shared_index
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 lazy from ..present.words import parse_number
-lazy from ..tables.outputs import is_closed_pipe
+lazy from ..tables.outputs.files import is_closed_pipe
 lazy from . import commands  # loaded after parsing, so that --help is instant
 
 
@@ -143,9 +143,7 @@ def _parser() -> argparse.ArgumentParser:
     _population_columns(check)
     check.add_argument("--time", metavar="COLUMN", help="watch the rates over this column's dates; an alarm exits 1")
     check.add_argument("--every", choices=["day", "week", "month"], help="the period (default: week, from Monday)")
-    check.add_argument(
-        "--dates", metavar="FORM", help="how to read dates that could mean two things, such as day-first"
-    )
+    check.add_argument("--dates", metavar="FORM", help="how to read dates that are in doubt, such as day-first")
     check.add_argument("--report", type=Path, help="write an HTML report")
     for command in (check, apply):
         command.add_argument("--score", action="append", help="the score, if the column has another name here")

@@ -21,7 +21,7 @@ from ..study.subject import Subject
 from ..study.verdicts import Verdict
 from ..tables import Ambiguous, Choices, InputError, Reading, Table, open_table, read_scores
 from ..tables.formats.inputs import file_or_bytes, size_of
-from ..tables.outputs import check_outputs, is_standard_output
+from ..tables.outputs.files import check_outputs, is_standard_output
 
 DONE, UNREACHABLE, BAD_INPUT = 0, 1, 2
 SKIPPED_SHOWN = ANSWERS_SHOWN = 10

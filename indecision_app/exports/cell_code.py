@@ -8,9 +8,9 @@ import numpy as np
 from indecision_core.tolerances import FAR
 
 from ..tables import Layout
-from ..tables.names import key, twins
-from ..tables.numerals import NAMED_LIMITS, UNIT_LETTERS
-from ..tables.scales import value_range
+from ..tables.values.names import key, twins
+from ..tables.values.numerals import NAMED_LIMITS, UNIT_LETTERS
+from ..tables.values.scales import value_range
 from .languages import Cases, Sql
 
 INFINITIES = {FAR: ("inf", "+inf", "infinity", "+infinity"), -FAR: ("-inf", "-infinity")}

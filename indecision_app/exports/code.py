@@ -13,8 +13,9 @@ from indecision_core.scores import as_probability, for_class_one, sum_tolerance
 from indecision_core.tolerances import FAR
 
 from ..study.cutoffs import cutoffs
-from ..tables import InputError, Layout, names
-from ..tables.scales import SLACK, TOP, value_range
+from ..tables import InputError, Layout
+from ..tables.values import names
+from ..tables.values.scales import SLACK, TOP, value_range
 from .cell_code import CellCode
 from .dialects import DIALECTS
 from .formulas import LEAST_EXPONENT, MOST_CHARACTERS, Formula, TooLongError, total

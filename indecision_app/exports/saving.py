@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..present.words import Words
 from ..study.calibration import Calibration
-from ..tables.outputs import Output, check_outputs, is_standard_output, write_together
+from ..tables.outputs.files import Output, check_outputs, is_standard_output, write_together
 from .report import is_report, report_on
 from .rule_file import RuleFile
 

@@ -11,7 +11,7 @@ from indecision_core.solvers.thresholds import is_short
 from indecision_core.tolerances import FAR
 
 from ..tables import Layout
-from ..tables.scales import value_range
+from ..tables.values.scales import value_range
 
 OPERATORS = {"<": "below", "<=": "at most", ">=": "at least", ">": "above"}
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from indecision_core.sources.memory import Memory
 
-from ..tables import Ambiguous, Choices, InputError, Table, one_hot, open_table
-from ..tables.names import opposite
+from ..tables import Ambiguous, Choices, InputError, Table, open_table
+from ..tables.values import one_hot
+from ..tables.values.names import opposite
 from .subject import disguise
 
 Progress = Callable[[int, float | None], object]

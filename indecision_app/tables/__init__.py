@@ -6,13 +6,13 @@
 
 from indecision_core.scores import SCALES
 
-from .dates import DATE_FORMS
 from .errors import Ambiguous, InputError
 from .layout import DECIMALS, DIRECTIONS, Choices, Layout
 from .opening import open_table
+from .outputs.writing import spreadsheet_text, write_decisions
 from .reading import Reading, read_as, read_scores
 from .table import Table
-from .writing import spreadsheet_text, write_decisions
+from .values.dates import DATE_FORMS
 
 __all__ = [
     "DATE_FORMS",

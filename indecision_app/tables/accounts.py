@@ -11,9 +11,9 @@ from .errors import listed
 from .guessing.relations import auc_noise
 from .layout import UNLABELLED, Layout
 from .notice import Notice
-from .scales import NOUNS
 from .scoring import Fault, any_fault, cell_fault
 from .table import Table
+from .values.scales import NOUNS
 
 MOST_LISTED = 1_000
 _SMALL_ENOUGH_TO_SORT = 200_000

@@ -11,13 +11,13 @@ import pyarrow as pa
 
 import indecision_core as ic
 
-from .columns import ColumnPlan
 from .errors import Ambiguous, InputError
 from .formats.rows import Decided, Rows
+from .guessing.scale_watch import ScaleWatch
+from .guessing.strays import stray_predictions
 from .layout import Layout
-from .scale_watch import ScaleWatch
 from .scoring import Decide, respelled, score_numbers, scored, thousands_marks, with_marks
-from .strays import stray_predictions
+from .values.columns import ColumnPlan
 
 
 class Totals(dict[str, int]):

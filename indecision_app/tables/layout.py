@@ -9,10 +9,11 @@ from typing import Any
 
 from indecision_core.scores import FAR, SCALES
 
-from . import limits, names
+from . import limits
 from .errors import InputError, listed, quoted
-from .group_spellings import other_spellings
-from .scales import converted
+from .values import names
+from .values.group_spellings import other_spellings
+from .values.scales import converted
 
 DIRECTIONS = ("higher", "lower")
 DECIMALS = ("point", "comma")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from . import limits, names
+from . import limits
 from .errors import Ambiguous, InputError, TooLarge, listed, quoted
 from .formats.decoding import check_unpacked_size, guess_encoding, next_lines, open_text
 from .formats.frames import frame_rows
@@ -18,8 +18,9 @@ from .formats.text_files import text_rows
 from .formats.workbooks import Workbook
 from .guessing.guess import guess_layout
 from .layout import Choices, Layout
-from .names import match_names
 from .table import Table
+from .values import names
+from .values.names import match_names
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET = b"PAR1"

@@ -10,20 +10,15 @@ import numpy as np
 
 import indecision_core as ic
 
-from . import accounts, limits, names, units
-from .answers import marked
-from .columns import Column, Columns
-from .dates import days_of, looks_like_dates
+from . import accounts, limits
 from .errors import Ambiguous, Answers, InputError, quoted
-from .guessing import guess_scores, guess_signals
+from .guessing import guess_scores, guess_signals, units
 from .guessing.guess import guess_layout
+from .guessing.renamed_truth import truth_question
+from .guessing.scale_watch import ScaleWatch
+from .guessing.strays import stray_predictions, stray_truths
 from .layout import MOST_GROUPS, UNLABELLED, Choices, Layout
-from .names import match_names
 from .notice import Notice
-from .numerals import Numbers
-from .one_hot import with_truth_joined
-from .renamed_truth import truth_question
-from .scale_watch import ScaleWatch
 from .scoring import (
     Decide,
     Fault,
@@ -39,8 +34,14 @@ from .scoring import (
     thousands_marks,
     with_marks,
 )
-from .strays import stray_predictions, stray_truths
 from .table import Table
+from .values import names
+from .values.answers import marked
+from .values.columns import Column, Columns
+from .values.dates import days_of, looks_like_dates
+from .values.names import match_names
+from .values.numerals import Numbers
+from .values.one_hot import with_truth_joined
 
 MOST_OFFERED = 50  # values, for a column to be offered as a grouping
 MOST_TRIED, MOST_CELLS_TRIED = 12, 5_000_000  # answers to a question, each of which takes a reading of the file

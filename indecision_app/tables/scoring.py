@@ -10,14 +10,14 @@ import pyarrow as pa
 import indecision_core as ic
 from indecision_core.tolerances import FAR
 
-from .columns import Column, Columns, parse_together
-from .decimals import Convention
 from .errors import InputError, quoted
+from .guessing.strays import most_slips
 from .layout import UNKNOWN, WRITTEN, Layout
-from .names import find_name, match_names
-from .numerals import ABOVE, BELOW, Numbers
-from .scales import off_one, outside, outside_in_words, row_sums, value_range
-from .strays import most_slips
+from .values.columns import Column, Columns, parse_together
+from .values.decimals import Convention
+from .values.names import find_name, match_names
+from .values.numerals import ABOVE, BELOW, Numbers
+from .values.scales import off_one, outside, outside_in_words, row_sums, value_range
 
 Decide = Callable[[ic.Scores, np.ndarray | None], np.ndarray]
 

@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 lazy import pandas as pd
 
-from . import limits, names
-from .cells import is_varied
-from .columns import Column, ColumnPlan, Columns, Levels
+from . import limits
 from .errors import InputError
 from .formats.inputs import Input, sha256_of, size_of
 from .formats.rows import Rows
-from .number_block import NumberBlock
+from .values import names
+from .values.cells import is_varied
+from .values.columns import Column, ColumnPlan, Columns, Levels
+from .values.number_block import NumberBlock
 
 Progress = Callable[[int, int], object]  # told the rows so far, and about how many bytes they would be as CSV
 PROBE_ROWS = 20_000

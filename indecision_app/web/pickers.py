@@ -8,7 +8,7 @@ import streamlit as st
 from ..present.grids import Grid
 from ..study.uploads import Upload
 from ..tables import DIRECTIONS, SCALES, Ambiguous, Choices, Layout, Table
-from ..tables.one_hot import parts_of
+from ..tables.values.one_hot import parts_of
 from . import state, text
 
 Choose = Callable[[dict[str, Any]], None]

@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from indecision_app.tables import DATE_FORMS, Ambiguous, Choices, InputError, dates, open_table, read_scores
+from indecision_app.tables import DATE_FORMS, Ambiguous, Choices, InputError, open_table, read_scores
+from indecision_app.tables.values import dates
 
 MOMENTS = [datetime(2026, 3, 4, 23, 30), datetime(2025, 12, 31, 0, 5)]
 DAYS = [moment.date() for moment in MOMENTS]

@@ -7,17 +7,9 @@ import pytest
 from scipy.special import expit, log_softmax, softmax
 
 import indecision_core as ic
-from indecision_app.tables import (
-    Ambiguous,
-    Choices,
-    InputError,
-    Layout,
-    open_table,
-    read_as,
-    scale_watch,
-    write_decisions,
-)
+from indecision_app.tables import Ambiguous, Choices, InputError, Layout, open_table, read_as, write_decisions
 from indecision_app.tables.formats import decoding
+from indecision_app.tables.guessing import scale_watch
 
 RNG = np.random.default_rng(3)
 Z = RNG.normal(0, 2, 600)

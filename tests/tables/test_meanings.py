@@ -5,9 +5,10 @@ import pytest
 from scipy.special import expit
 
 import indecision_core as ic
-from indecision_app.tables import Ambiguous, Choices, InputError, Layout, accounts, names, read_scores
+from indecision_app.tables import Ambiguous, Choices, InputError, Layout, accounts, read_scores
 from indecision_app.tables.layout import OTHER, UNKNOWN
-from indecision_app.tables.names import match_names
+from indecision_app.tables.values import names
+from indecision_app.tables.values.names import match_names
 
 RNG = np.random.default_rng(2)
 N = 300

@@ -7,7 +7,7 @@ import pytest
 
 from indecision_app.tables import Choices, open_table, read_scores
 from indecision_app.tables.formats import decoding
-from indecision_app.tables.units import unit_codes
+from indecision_app.tables.guessing.units import unit_codes
 
 ROWS = 12_000
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from indecision_app.tables import InputError
-from indecision_app.tables.outputs import (
+from indecision_app.tables.outputs.files import (
     Output,
     check_outputs,
     is_closed_pipe,

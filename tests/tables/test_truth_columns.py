@@ -9,7 +9,7 @@ import pytest
 import indecision
 from indecision_app.study.uploads import Upload
 from indecision_app.tables import Ambiguous, Choices, InputError, Layout, open_table, read_as, read_scores, table
-from indecision_app.tables.one_hot import parts_of
+from indecision_app.tables.values.one_hot import parts_of
 
 N = 300
 RNG = np.random.default_rng(6)

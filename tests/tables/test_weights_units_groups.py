@@ -5,7 +5,7 @@ import pytest
 
 import indecision_core as ic
 from indecision_app.tables import Choices, InputError, open_table, read_as, read_scores, write_decisions
-from indecision_app.tables.units import unit_codes
+from indecision_app.tables.guessing.units import unit_codes
 
 ROWS = np.arange(400)
 SCORED = {"p": (ROWS % 97 + 1) / 100, "y": 1 * (ROWS % 97 + ROWS % 41 > 70)}

@@ -20,7 +20,8 @@ import pytest
 
 import indecision_core as ic
 from indecision_app.tables import InputError, Layout, spreadsheet_text, write_decisions
-from indecision_app.tables.formats import decoding, workbook_writer
+from indecision_app.tables.formats import decoding
+from indecision_app.tables.outputs import workbook_writer
 
 LAYOUT = Layout(("no", "yes"), ("p",), label="y")
 

@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import names
-from ..cells import as_numpy, holds, looks_numeric
+from ..values import names
+from ..values.cells import as_numpy, holds, looks_numeric
 from .header import Header, describes_column
 from .rows import Batch
 

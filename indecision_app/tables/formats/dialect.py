@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from .. import names
-from ..cells import looks_numeric
 from ..errors import InputError
+from ..values import names
+from ..values.cells import looks_numeric
 from .decoding import LONGEST_LINE
 from .header import HEAD_ROWS, Header
 

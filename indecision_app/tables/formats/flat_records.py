@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..cells import as_arrow, as_strings, holds
+from ..values.cells import as_arrow, as_strings, holds
 
 _VALUE = r' *(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?|true|false|null|NaN|"[^"\x00-\x1f]*") *'
 

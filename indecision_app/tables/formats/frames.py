@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..cells import is_list
+from ..values.cells import is_list
 from .rows import Batch, Rows
 
 FRAME = "a data frame"  # what messages and rule files call one

@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from .. import limits, names
-from ..cells import looks_numeric
+from .. import limits
 from ..errors import InputError
+from ..values import names
+from ..values.cells import looks_numeric
 
 HEAD_ROWS = 200
 _KNOWN = names.SCORE | names.SURELY_TRUTH | names.MAYBE_TRUTH | {"y"}

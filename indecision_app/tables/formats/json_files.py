@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 
 from .. import limits
-from ..cells import as_strings, encodable
 from ..errors import InputError
+from ..values.cells import as_strings, encodable
 from .decoding import next_lines, open_text, split_lines
 from .flat_records import FlatRecords
 from .rows import Batch, Rows

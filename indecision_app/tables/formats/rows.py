@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..cells import as_arrow
+from ..values.cells import as_arrow
 
 
 @dataclass

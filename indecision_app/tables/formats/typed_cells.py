@@ -5,7 +5,7 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import names
+from ..values import names
 from .json_files import JsonRows
 from .rows import Rows
 from .text_files import TextRows

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..cells import as_text, holds
+from ..values.cells import as_text, holds
 
 TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _ENCODER = json.JSONEncoder(ensure_ascii=False)

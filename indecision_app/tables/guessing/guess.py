@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import limits, names, strays
+from .. import limits
 from ..errors import Ambiguous, InputError, listed, quoted
 from ..layout import Choices, Layout, fingerprints
 from ..notice import Notice
-from ..scales import NOUNS
-from ..strays import Seen
 from ..table import Table
-from . import guess_classes, guess_predicted, guess_values, relations
+from ..values import names
+from ..values.scales import NOUNS
+from . import guess_classes, guess_predicted, guess_values, relations, strays
 from .guess_answers import answers_layout, verdict_answers
 from .roles import Roles, checked
+from .strays import Seen
 
 
 def guess_layout(table: Table, choices: Choices) -> tuple[Layout, list[Notice]]:

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import limits, names, strays
-from ..answers import marked, sometimes_agree
-from ..columns import Column, Columns
+from .. import limits
 from ..errors import Ambiguous, Answers, InputError, quoted
 from ..layout import FEW_CLASSES, VERDICTS, Choices, Layout, fingerprints
-from ..names import AnswerName, TruthName
 from ..notice import Notice
 from ..table import Table
-from . import guess_counts, guess_scores, guess_signals, relations
+from ..values import names
+from ..values.answers import marked, sometimes_agree
+from ..values.columns import Column, Columns
+from ..values.names import AnswerName, TruthName
+from . import guess_counts, guess_scores, guess_signals, relations, strays
 from .guess_values import without_markers, without_missing
 from .roles import free_columns, require_numbers
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from .. import names
 from ..errors import Ambiguous, Answers, InputError, listed, quoted
-from ..strays import FEW_CLASSES, Seen, question
+from ..values import names
 from .guess_values import without_markers, without_missing, without_strays
+from .strays import FEW_CLASSES, Seen, question
 
 
 def named_classes(columns: Sequence[str], seen: Seen) -> list[str] | None:

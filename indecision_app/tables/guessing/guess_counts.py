@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .. import names
-from ..columns import Column, Columns
 from ..errors import Ambiguous, quoted
 from ..notice import Notice
+from ..values import names
+from ..values.columns import Column, Columns
 from .relations import ENOUGH_ROWS
 
 

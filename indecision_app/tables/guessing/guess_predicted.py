@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from .. import names
-from ..columns import Column, Columns
 from ..errors import Ambiguous, quoted
-from ..names import TruthName
-from ..strays import Seen
+from ..values import names
+from ..values.columns import Column, Columns
+from ..values.names import TruthName
 from .guess_values import Told, case_matters, without_strays
 from .relations import (
     ENOUGH_ROWS,
@@ -19,6 +18,7 @@ from .relations import (
     two_sides,
     values_of,
 )
+from .strays import Seen
 
 _LOWEST = 0.01  # the quantile that stands for the least score, which may be a slip
 

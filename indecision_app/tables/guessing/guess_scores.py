@@ -8,13 +8,13 @@ import numpy as np
 
 from indecision_core.scores import SCALES
 
-from .. import names
-from ..columns import Column, Columns
 from ..errors import Ambiguous, InputError, listed, quoted
 from ..layout import FEW_CLASSES
 from ..notice import Notice
-from ..scales import CONVERTIBLE, MOSTLY, RANGES, TOP, outside, share_adding_up
 from ..table import Table
+from ..values import names
+from ..values.columns import Column, Columns
+from ..values.scales import CONVERTIBLE, MOSTLY, RANGES, TOP, outside, share_adding_up
 from .guess_classes import named_classes
 from .relations import follows_score
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .. import names
-from ..columns import Column, Columns
 from ..errors import Ambiguous, quoted
 from ..layout import DIRECTIONS
 from ..notice import Notice
 from ..table import Table
+from ..values import names
+from ..values.columns import Column, Columns
 from . import guess_scores
 
 

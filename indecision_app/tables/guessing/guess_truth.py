@@ -9,17 +9,17 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import names
-from ..columns import Column, Columns
 from ..errors import Ambiguous, Answers, listed, quoted
-from ..names import TruthName
 from ..notice import Notice
-from ..one_hot import one_hot_truths, parts_of
-from ..strays import Seen
+from ..values import names
+from ..values.columns import Column, Columns
+from ..values.names import TruthName
+from ..values.one_hot import one_hot_truths, parts_of
 from .guess_classes import named_classes
 from .guess_scores import is_index
 from .guess_values import Told, without_missing, without_strays
 from .relations import ENOUGH_ROWS, agree, codes_among, copies_score, follows_score, overlap, values_of
+from .strays import Seen
 
 
 class Evidence(IntEnum):

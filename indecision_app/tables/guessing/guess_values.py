@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from .. import names
-from ..strays import Seen
+from ..values import names
+from .strays import Seen
 
 
 def without_missing(seen: Seen, also_seen: Collection[str] = ()) -> Seen:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .. import names
-from ..columns import Column
-from ..names import TruthName
-from ..strays import Seen
+from ..values import names
+from ..values.columns import Column
+from ..values.names import TruthName
 from .guess_values import merged, without_markers, without_missing, without_strays
+from .strays import Seen
 
 ENOUGH_ROWS = 30  # for a pattern in every row to be no accident
 

@@ -6,15 +6,16 @@ import numpy as np
 
 from indecision_core.scores import SCALES
 
-from .. import limits, names
-from ..columns import Column, Columns
+from .. import limits
 from ..errors import Ambiguous, InputError, quoted
 from ..layout import Choices, Layout
-from ..names import match_names
 from ..notice import Notice
-from ..scales import converted, outside
 from ..scoring import with_marks
 from ..table import Table
+from ..values import names
+from ..values.columns import Column, Columns
+from ..values.names import match_names
+from ..values.scales import converted, outside
 from . import guess_classes, guess_counts, guess_predicted, guess_scores, guess_truth, guess_values, relations
 
 

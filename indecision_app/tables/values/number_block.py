@@ -8,10 +8,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 import pyarrow as pa
 
-from . import limits
+from .. import limits
+from ..formats import decoding
+from ..layout import MOST_GROUPS
 from .decimals import shows_point
-from .formats import decoding
-from .layout import MOST_GROUPS
 from .numerals import as_numbers, as_plain_floats
 
 _LIKELY_FEATURES = range(3, 20)  # so many columns of fractions are seldom all scores, and may never need parsing

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from . import names
-from .errors import Ambiguous, Answers, listed, quoted
-from .layout import FEW_CLASSES, UNKNOWN, UNLABELLED, Layout
+from ..errors import Ambiguous, Answers, listed, quoted
+from ..layout import FEW_CLASSES, UNKNOWN, UNLABELLED, Layout
+from ..values import names
 
 Seen = dict[str, int]  # how many rows have each value of a column
 

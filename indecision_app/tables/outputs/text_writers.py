@@ -7,14 +7,14 @@ from typing import BinaryIO
 import numpy as np
 
 from ..errors import InputError, quoted
-from .dialect import Dialect
-from .json_files import JsonRows
-from .packing import packed
-from .rows import Batch, Decided, Rows
-from .text_files import TextRows
-from .typed_cells import as_plain_numbers, decimal_marks
-from .typed_values import cell_texts, json_text, json_texts
-from .workbooks import SheetRows, SheetValue, value_text
+from ..formats.dialect import Dialect
+from ..formats.json_files import JsonRows
+from ..formats.packing import packed
+from ..formats.rows import Batch, Decided, Rows
+from ..formats.text_files import TextRows
+from ..formats.typed_cells import as_plain_numbers, decimal_marks
+from ..formats.typed_values import cell_texts, json_text, json_texts
+from ..formats.workbooks import SheetRows, SheetValue, value_text
 
 
 def write_text(

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..errors import Ambiguous, Answers, InputError, quoted
 from . import names
 from .columns import Column
 from .date_cells import CALENDAR_FORMS, EPOCHS, has_short_year, without_clocks, written_day
-from .errors import Ambiguous, Answers, InputError, quoted
 from .numerals import as_numbers
 
 DATE_FORMS = (*CALENDAR_FORMS, *EPOCHS)  # the values of `Choices.dates`

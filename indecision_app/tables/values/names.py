@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from enum import IntEnum
 from itertools import takewhile
 
-from .errors import InputError, listed, quoted
+from ..errors import InputError, listed, quoted
 
 
 def _set(text: str) -> frozenset[str]:

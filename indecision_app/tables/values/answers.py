@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..layout import UNLABELLED
 from .columns import Column
-from .layout import UNLABELLED
 
 _NO_ANSWER = ("", "na", "n/a", "nan", "null", "<na>", "#n/a", "\\n")  # "none" and "-" may well be answers
 LEAST_RIGHT = 0.02  # two columns that agree less often are not about the same thing

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from indecision_core.scores import FAR
 
-from .errors import Ambiguous, quoted
-from .layout import QUANTILES, Layout
-from .numerals import Numbers
-from .scales import CONVERTIBLE, MOSTLY, NOUNS, TOP, converted, outside, outside_in_words, share_adding_up
+from ..errors import Ambiguous, quoted
+from ..layout import QUANTILES, Layout
+from ..values.numerals import Numbers
+from ..values.scales import CONVERTIBLE, MOSTLY, NOUNS, TOP, converted, outside, outside_in_words, share_adding_up
 
 MOST_KEPT = 100_000  # values
 FEW, ENOUGH = 10, 20  # values, for their range and for their spread to say anything

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from .formats.closing import abandon, opened
+from .closing import abandon, opened
 
 
 class Draft:

@@ -12,11 +12,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from . import limits, names
+from .. import limits
+from ..errors import InputError, quoted
+from ..formats.rows import Batch, Rows
+from . import names
 from .cells import as_arrow, as_letters, as_lists, as_mask, as_numpy, as_strings, as_text
 from .decimals import Convention
-from .errors import InputError, quoted
-from .formats.rows import Batch, Rows
 from .number_block import NumberBlock
 from .numerals import Numbers, as_numbers
 from .scales import outside

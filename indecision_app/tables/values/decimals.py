@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..errors import Ambiguous, quoted
+from ..layout import DECIMALS
 from .cells import as_text, holds
-from .errors import Ambiguous, quoted
-from .layout import DECIMALS
 from .numerals import TWO_WAY, as_numbers, is_typed
 
 ENOUGH_CELLS = 20

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from . import names
-from .answers import sometimes_agree
-from .columns import Column
-from .errors import Ambiguous, Answers, quoted
-from .layout import FEW_CLASSES, Layout
-from .one_hot import one_hot_truths
-from .table import Table
+from ..errors import Ambiguous, Answers, quoted
+from ..layout import FEW_CLASSES, Layout
+from ..table import Table
+from ..values import names
+from ..values.answers import sometimes_agree
+from ..values.columns import Column
+from ..values.one_hot import one_hot_truths
 
 
 def truth_question(table: Table, layout: Layout, spare: Sequence[str]) -> Ambiguous | None:

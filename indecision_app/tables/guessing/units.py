@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from . import names
-from .columns import Column
-from .errors import Ambiguous, Answers, listed, quoted
+from ..errors import Ambiguous, Answers, listed, quoted
+from ..values import names
+from ..values.columns import Column
 
 STRAY_REPEATS = 2
 FEWEST_NAMED, FEWEST_OTHER = 5, 50  # values; with fewer, `customer` is a kind of customer, and `shop_id` a grouping

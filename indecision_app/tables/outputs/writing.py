@@ -3,19 +3,19 @@
 import re
 from pathlib import Path
 
-from . import names
-from .deciding import Totals, decided
-from .errors import InputError, listed, quoted
-from .formats.json_files import JsonRows
-from .formats.packing import PACKED_SUFFIXES, inner_suffix
-from .formats.parquet_writer import write_parquet
-from .formats.rows import Rows
-from .formats.text_writers import write_json_lines, write_text
-from .formats.workbook_writer import write_workbook
-from .layout import Layout
-from .opening import open_rows
-from .outputs import is_stream, whole_or_nothing
-from .scoring import Decide
+from ..deciding import Totals, decided
+from ..errors import InputError, listed, quoted
+from ..formats.json_files import JsonRows
+from ..formats.packing import PACKED_SUFFIXES, inner_suffix
+from ..formats.rows import Rows
+from ..layout import Layout
+from ..opening import open_rows
+from ..scoring import Decide
+from ..values import names
+from .files import is_stream, whole_or_nothing
+from .parquet_writer import write_parquet
+from .text_writers import write_json_lines, write_text
+from .workbook_writer import write_workbook
 
 _FORMATS = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", *PACKED_SUFFIXES, ".parquet", ".xlsx")
 

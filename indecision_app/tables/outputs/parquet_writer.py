@@ -7,9 +7,9 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 lazy import pyarrow.parquet as pq
 
+from ..formats.parquet_files import ParquetRows
+from ..formats.rows import Decided, Rows
 from .closing import closed_quietly
-from .parquet_files import ParquetRows
-from .rows import Decided, Rows
 
 _SPARK = b"org.apache.spark.sql.parquet.row.metadata"
 _PANDAS = b"pandas"

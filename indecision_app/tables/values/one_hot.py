@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from ..table import Table
 from . import names
 from .columns import Column, Columns
-from .table import Table
 
 JOIN = "+"
 NEARLY_EVERY = 0.9  # of the rows that have any cell filled in

@@ -13,9 +13,11 @@ import pyarrow as pa
 
 from .. import limits
 from ..errors import InputError
+from ..formats.json_files import JsonRows
+from ..formats.rows import Batch, Decided, Rows
+from ..formats.typed_cells import decimal_marks
+from ..formats.workbooks import SheetRows
 from .closing import closed_quietly
-from .json_files import JsonRows
-from .rows import Batch, Decided, Rows
 from .sheet_cells import (
     NUMBER_FORMATS,
     ColumnWriter,
@@ -26,8 +28,6 @@ from .sheet_cells import (
     typed_writer,
     value_cell,
 )
-from .typed_cells import decimal_marks
-from .workbooks import SheetRows
 
 SHEET = "decisions"
 SHEET_ROWS = 1_048_576

@@ -14,11 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 lazy from python_calamine import CellError
 
-from ..cells import as_text
 from ..errors import InputError
-from .typed_cells import as_plain_numbers
-from .typed_values import TICKS_A_SECOND, as_doubles, cell_texts, float_text, simplified
-from .workbooks import SheetValue, value_text
+from ..formats.typed_cells import as_plain_numbers
+from ..formats.typed_values import TICKS_A_SECOND, as_doubles, cell_texts, float_text, simplified
+from ..formats.workbooks import SheetValue, value_text
+from ..values.cells import as_text
 
 type ColumnWriter = Callable[[pa.Array], list[str]]
 

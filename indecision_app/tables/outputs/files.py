@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from ..errors import InputError, quoted
+from ..formats.inputs import descriptor
+from .closing import abandon, opened
 from .drafts import Draft
-from .errors import InputError, quoted
-from .formats.closing import abandon, opened
-from .formats.inputs import descriptor
 
 IsEarlierOutput = Callable[[Path], bool]
 _WAYS_ON = "Choose another name, or replace it with --force (in Python, force=True)."

@@ -1,0 +1,1 @@
+"""Writing rows with their decisions, and replacing files safely."""

@@ -1,0 +1,1 @@
+"""What cells say: numbers, classes, dates and names, however people write them."""
