@@ -6,6 +6,7 @@ from typing import Any, Unpack
 import indecision_core as ic
 from indecision_app.exports import RuleFile
 from indecision_app.exports.saving import Destinations
+from indecision_app.present.refusals import with_advice
 from indecision_app.study import calibration
 from indecision_app.study.asking import KEYWORDS, objective_of, request_of
 from indecision_app.study.subject import Subject
@@ -70,6 +71,8 @@ def calibrate(data: Any = None, label: Column | None = None, **keywords: Unpack[
 
 def fitted(subject: Subject, stated: dict[str, Any]) -> Fit:
     made = calibration.calibrate(subject, request_of(stated, subject, str))
+    if made.refusal:
+        raise with_advice(made.refusal)
     fit = Fit(made)
     _destinations(stated, subject.file).write_calibration(made)
     return fit

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .checks import Floats
+from .checks import Floats, Ints
 from .rules.rule import Tie
 from .tolerances import LAST_DIGIT, LEAST_SHARE, TINY
 
@@ -117,6 +117,15 @@ class Ladder:
         levels = np.sort(levels) if counts is None else levels  # in order, they are found several times quicker
         steps = np.minimum(np.searchsorted(self.levels[way], levels), self.size - 1)  # a row may stand for no case
         return running_sum(np.bincount(steps, counts, self.size)[way])
+
+    def furthest_with(self, part: Ladder, positions: Ints, *, descending: bool) -> Ints:
+        """For each position on a ladder of some of these rows, the furthest one here that takes no more of them."""
+        if part is self:
+            return positions
+        following = np.append(part.levels, -np.inf if descending else np.inf)[positions]
+        if descending:
+            return self.size - np.searchsorted(self.levels[::-1], following, side="right")
+        return np.searchsorted(self.levels, following)
 
     def from_other_end(self) -> Ladder:
         """A sample's groups in the opposite order, marking the class that was not marked."""

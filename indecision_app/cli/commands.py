@@ -11,6 +11,7 @@ from ..exports import RuleFile, figures, to_code
 from ..exports.flags import as_flags
 from ..exports.report import report_on
 from ..exports.saving import Destinations
+from ..present.refusals import explained
 from ..present.views.checks import check_views
 from ..present.views.signed_rule import printed_views
 from ..present.views.view import lines_of
@@ -142,7 +143,7 @@ def calibrate(options: Namespace) -> Result:
     data = figures.of_calibration(made)
     lines = [*_account(made.subject.reading), *lines_of(printed_views(made, Words.of(made.subject.layout)))]
     if made.refusal:
-        return Result(data, lines, UNREACHABLE, made.refusal.reason)
+        return Result(data, lines, UNREACHABLE, explained(made.refusal))
     destinations.write_calibration(made)
     return Result(data, lines, used_stdout=destinations.use_standard_output)
 

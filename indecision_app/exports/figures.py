@@ -2,6 +2,7 @@
 
 import indecision_core as ic
 
+from ..present.refusals import explained
 from ..present.views.checks import check_views, verdict_line
 from ..present.views.signed_rule import best_threshold_line
 from ..present.words import Words, plain
@@ -24,7 +25,7 @@ def of_calibration(made: Calibration) -> Figures:
     if more := made.more_labels:
         further |= {"estimated_gamma": more.estimates, "estimated_gamma_range": more.ranges}
     if refusal := made.refusal:
-        why = {"error": refusal.reason, "cause": refusal.cause}
+        why = {"error": explained(refusal), "cause": refusal.cause}
         return {**why, "best": refusal.best, "rows_needed": refusal.rows_needed, **further}
     result, point, layout = made.required(), made.point, made.subject.layout
     figures: Figures = {

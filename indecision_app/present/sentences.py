@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 import indecision_core as ic
-from indecision_core.solvers.refusals import in_words
 
 from ..study.result import Result
 from ..study.target import Target
+from .refusals import in_words
 from .rule_words import rule_in_words
 from .words import Words, capital, exact_percent, money, number, percent, plain, stressed
 

@@ -10,7 +10,8 @@ import indecision_core as ic
 from .result import Result
 
 DOTS, ROWS, MOST_CASES = 1000, 15, 4000
-WRONG, REVIEWED = "x", "r"  # any other dot is a letter from a to h: the class that it is rightly given
+# A slip is a review that comes out wrong. Any other dot is a letter from a to h: the class that it is rightly given.
+WRONG, REVIEWED, SLIP = "x", "r", "s"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ class Lineup:
         marks[left[_seats(min(n_wrong, len(left)), len(left), wrong, kept)]] = ord(WRONG)
         slips = round(DOTS * result.system_errors) - n_wrong if result.risk is not None else 0
         in_review = np.flatnonzero(marks == ord(REVIEWED))
-        marks[in_review[np.linspace(0, n_reviewed - 1, min(slips, n_reviewed)).astype(np.intp)]] = ord(WRONG)
+        marks[in_review[np.linspace(0, n_reviewed - 1, min(slips, n_reviewed)).astype(np.intp)]] = ord(SLIP)
         marks = marks[np.lexsort((marks == ord(WRONG), np.arange(DOTS) // ROWS))]  # mistakes sink in their column
         starts = np.flatnonzero(np.r_[True, marks[1:] != marks[:-1], True])
         return "".join(

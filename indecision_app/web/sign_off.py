@@ -9,6 +9,7 @@ import streamlit as st
 from ..exports import RuleFile
 from ..exports.report import report_on
 from ..present.audience import words_for
+from ..present.refusals import explained
 from ..present.views.groups import group_view
 from ..present.views.models import models_view, more_labels_view
 from ..present.views.signed_rule import loaded_rule_view, own_rule_view
@@ -77,7 +78,7 @@ def rule_in_use() -> InUse:
         return InUse(words_for(now, subject), None, subject)
     words = words_for(now, made.subject)
     if made.refusal:
-        text.warning(f"{NO_RULE} {made.refusal.reason}")
+        text.warning(f"{NO_RULE} {explained(made.refusal)}")
         return InUse(words, None, subject, made)
     view = own_rule_view(made, words)
     view.warnings += shell.not_in_force(subject)

@@ -9,7 +9,6 @@ from ..outcome import Answer
 from ..rules.rule import ABSTAIN
 from ..sources.sample import Sample
 from ..sources.source import Source
-from .prevalence import Bets
 from .walks import binomial_cdf
 
 CAP_SHARE = 0.2  # of 1 − confidence
@@ -23,13 +22,9 @@ def least_cap(source: Source, found: Answer, thresholds: int, confidence: float 
     """
     if confidence is None or not isinstance(source, Sample):
         return found.gamma
-    rows, undecided, bets = float(source.total), found.gamma * source.total, None
+    rows, undecided = float(source.total), found.gamma * source.total
     if not source.is_plain:
-        reviewed = found.rule.apply(source.scored) == ABSTAIN
-        rows, undecided = source.tested.sum(), source.tested @ reviewed
-        if shift := source.shift:
-            by_class = np.array([source.tested * (source.labels == k) for k in (0, 1)])
-            bets = Bets(np.zeros(1, int), by_class @ reviewed[:, None], by_class @ ~reviewed[:, None], shift)
+        rows, undecided = source.tested.sum(), source.tested @ (found.rule.apply(source.scored) == ABSTAIN)
     # Several thresholds have no one order, so the test is made good for a grid of the shares that they decide.
     spare, steps = thresholds - 1, max(np.ceil(8 * np.sqrt(rows)), 1)
     grid = special.gammaln(steps + spare + 1) - special.gammaln(steps + 1) - special.gammaln(spare + 1)
@@ -38,6 +33,6 @@ def least_cap(source: Source, found: Answer, thresholds: int, confidence: float 
     def holds(cap: float) -> bool:
         if (tested := cap - spare / steps) <= 0 or cap < found.gamma:
             return False
-        return bool(bets.wins(tested, level)[0] if bets else binomial_cdf(round(undecided), rows, tested) <= level)
+        return bool(binomial_cdf(round(undecided), rows, tested) <= level)
 
     return float(np.r_[CAPS, 1][bisect_left(CAPS, True, key=holds)])

@@ -134,7 +134,7 @@ class Tests(ABC):
     def refusal(self, delta: float, confidence: float, rows: int) -> Unreachable:
         best = self.lowest_delta(confidence)
         goal = f"an error rate of {rate_text(delta)} at {rate_text(confidence)} confidence"
-        reason = f"These weighted rows cannot promise {goal}."
+        reason = f"These rows cannot promise {goal} for the population that they are weighted to."
         if self.passes(delta, confidence).any():
             reason = f"Every rule that can promise {goal} has a higher one when all the rows are counted."
         instead = f" The lowest that these rows can promise is {rate_text(best)}." if best else ""
@@ -189,7 +189,7 @@ class Trials(Tests):
 
     @property
     def rows(self) -> int:
-        return int(self.last[-1])
+        return int(self.last[-1]) if len(self.last) else 0
 
     def scaled(self, factor: float) -> Trials:
         """As if there were `factor` times the rows, with the same rates."""

@@ -81,7 +81,7 @@ def try_recalibration(
         saving = holder - challenger
         weights = 1 if rows.weights is None else rows.weights
         error = np.sqrt(mean(weights * (saving - mean(saving)) ** 2) / rows.mass)
-        return mean(saving) > max(STANDARD_ERRORS * error, LEAST_SAVING * abs(mean(holder - unavoidable)))
+        return mean(saving) > max(STANDARD_ERRORS * float(error), LEAST_SAVING * abs(mean(holder - unavoidable)))
 
     # The logistic curve has two parameters and smooth thresholds, so the isotonic one must earn its place.
     holder = logistic if clearly_below(logistic, plain) else plain

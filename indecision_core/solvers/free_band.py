@@ -79,8 +79,6 @@ class FreePair:
         return self.sample.remember("free curve", compute)
 
     def tested(self) -> tuple[Tests, Ladder]:
-        if self.sample.prevalence:
-            raise Unreachable("A free pair of thresholds is planned without a prevalence.", cause="uneven_labels")
         path = self._path
 
         def made() -> Tests:
@@ -150,7 +148,7 @@ class Path:
 
     @classmethod
     def of(cls, sample: Sample) -> Path:
-        low = sample.tested_ladder(0)
+        low = sample.like_population.from_low
         if not low.classed[-1]:
             raise Unreachable("Too few rows are left to place two thresholds.", cause="too_few_rows")
         values, counts = _planning_rows(Ladder(low.levels, low.classed, low.marked))

@@ -176,9 +176,7 @@ class Request:
         delta = self.limits[0].most
         if self.each_class and source.n_classes > 2:
             return replace(self, each_class=False, starts=class_walks)._by_cell(source, "class")
-        # A free pair cannot be planned under a prevalence, but two sides within δ are within it together.
-        unplanned = isinstance(family, FreePair) and source.prevalence and self.confidence
-        if unplanned or (self.each_class and self.band != "accept"):
+        if self.each_class and self.band != "accept":
             return self._by_sides(source, limits_of(ppv=1 - delta, npv=1 - delta))
         if found := _nested(source, family, delta, self.confidence):
             return found

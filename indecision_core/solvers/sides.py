@@ -94,8 +94,7 @@ class Sides:
         if self.confidence is None:
             return observed
         allowed = allowed_errors(self.source.class_rows(1 - side), limit.most, self.confidence)
-        tested = self.source.tested_ladder(side)
-        position = np.where(allowed < 0, -1, np.minimum(tested.reach(tested.marked, allowed + 0.5), observed))
+        position = np.where(allowed < 0, -1, np.minimum(self.source.allowing(side, np.maximum(allowed, 0)), observed))
         return np.maximum(position, 0) if limit.at_least else position  # a case in review is caught, or cleared
 
     def within(self, limits: Sequence[Limit]) -> Pair:

@@ -1,21 +1,21 @@
 """The paper's targets by name, and the curves behind them. Each is a few lines on the one solver."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_floats, check_range, check_rate
+from ..checks import Unreachable, as_floats, check_range, check_rate
 from ..outcome import OperatingPoint
-from ..promises.walks import Trials, side_walks
+from ..promises.walks import Trials
 from ..rates import Limit, error_types, limits_of
 from ..rules.rule import Rule
 from ..sources.sample import Sample
 from ..sources.source import Cases, Source, check_source
 from ..tolerances import NEGLIGIBLE
-from .free_band import FreePair
 from .limits import family_of, meet, promised_answer, promised_at, shared_confidence
 from .nested import RiskCurve
 from .sides import Frontier, Sides
@@ -191,10 +191,9 @@ def lowest_delta(source: Source, *, confidence: float | None = 0.95, band: str |
     if source.uneven_labels:
         return None
     family = family_of(source.labelled_part, band)
-    if source.prevalence and isinstance(family, FreePair):  # each side is then held to δ
-        sides = (source.labelled_part.tests(side, side_walks) for side in (0, 1))
-        return min(filter(None, (tests.lowest_delta((1 + level) / 2) for tests in sides)), default=None)
-    return source.remember(("lowest", type(family).__name__, level), lambda: family.tested()[0].lowest_delta(level))
+    with suppress(Unreachable):  # too few rows to plan a free pair
+        return source.remember(("lowest", type(family).__name__, level), lambda: family.tested()[0].lowest_delta(level))
+    return None
 
 
 def projected_gamma(

@@ -5,15 +5,20 @@ do: among tied scores it would fix which labels are drawn.
 """
 
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterable
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from ..checks import Floats, Ints, Mask
 
 Hashes = NDArray[np.uint64]
 NOISY_BITS = 24  # of a float's 52, so that two programs that parse a file's last digits differently still draw alike
+RUNNING_OUT = 1e-4  # the chance that a file has too few of a class for its draw at a prevalence
+MOST_CASES = 5 * 10**8  # numpy draws without replacement from fewer than a billion
 
 
 def row_hashes(columns: Iterable[Floats | Ints]) -> Hashes:
@@ -52,6 +57,32 @@ def thinned(hashes: Hashes, chances: Floats, counts: Floats | None) -> Floats:
         kept[order] = generator.random(len(order)) < chances[order]
     else:
         kept[order] = generator.binomial(counts[order].astype(np.int64), chances[order])
+    return kept
+
+
+def at_prevalence(hashes: Hashes, positive: Mask, counts: Floats, prevalence: float) -> Floats:
+    """How many of each row's cases are kept, so that they are a plain sample of a population with this prevalence.
+
+    The sample's size is fixed first, and its number of positives is binomial. In the rare event that the file has too
+    few of a class for that draw, nothing is kept.
+    """
+    order, generator = own_order(hashes)
+    positive, cases = positive[order], counts[order].astype(np.int64)
+    if cases.sum() > MOST_CASES:
+        cases = generator.binomial(cases, MOST_CASES / cases.sum())
+    available = int(cases[~positive].sum()), int(cases[positive].sum())
+
+    def may_run_out(size: int) -> bool:
+        chances = special.bdtrc(np.minimum(available, size), size, [1 - prevalence, prevalence])
+        return bool(chances.sum() > RUNNING_OUT)
+
+    size = bisect_left(range(sum(available) + 1), True, key=may_run_out) - 1
+    positives = int(generator.binomial(size, prevalence))
+    kept = np.zeros(len(order))
+    method: Literal["count", "marginals"] = "count" if cases.max(initial=0) <= 1 else "marginals"  # the quicker
+    if size - positives <= available[0] and positives <= available[1]:
+        for rows, wanted in ((~positive, size - positives), (positive, positives)):
+            kept[order[rows]] = generator.multivariate_hypergeometric(cases[rows], wanted, method=method)
     return kept
 
 

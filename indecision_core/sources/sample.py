@@ -15,7 +15,7 @@ from ..checks import Floats, Ints, Mask, Unreachable, as_floats, check_option, c
 from ..intervals import Spread
 from ..ladder import Ladder, count_ladder
 from ..outcome import Outcome
-from ..promises.prevalence import Bets, Shift, ShiftedTrials
+from ..promises.prevalence import Shift, ShiftedTrials
 from ..promises.walks import Starts, Tests, Trials
 from ..rates import ratio
 from ..rules.rule import ABSTAIN, BandRule, ConfidenceRule, Rule
@@ -28,7 +28,6 @@ from .source import Cases, Source
 from .weighting import Weighting, checked_weights, largest_weight, prevalence_weights, unit_numbers
 
 UNLABELLED = -1
-MOST_BETS = 1024
 
 
 class Sample(Source):
@@ -205,7 +204,7 @@ class Sample(Source):
         """Some of the rows, for a promise that rests on the same draw as the whole file's."""
         part = self.part(rows, scored=scored)
         if not self.is_plain:
-            part.tested, part.shift = self.tested[rows], self.shift
+            part.tested, part._independent, part.shift = self.tested[rows], self._independent[rows], self.shift
         return part
 
     @property
@@ -381,12 +380,34 @@ class Sample(Source):
 
     @cached_property
     def tested(self) -> Floats:
-        """How many cases of each row a promise rests on: one row a unit, thinned in proportion to its weight."""
+        """How many cases of each row a promise rests on: one row a unit, thinned to match the population."""
         cases, rows = self._row_cases * self._independent, np.flatnonzero(self._independent)
         if self._given_weights is not None and self.weighting and self.weighting.max_weight:
             chances = np.minimum(self._given_weights[rows] / self.weighting.max_weight, 1)
             cases[rows] = draws.thinned(self.hashes[rows], chances, self._counts(rows))
+        elif self.prevalence:
+            positive = self.require_labels()[rows] == 1
+            cases[rows] = draws.at_prevalence(self.hashes[rows], positive, cases[rows], self.prevalence)
         return cases
+
+    def _unweighted(self, cases: Floats) -> Sample:
+        """So many cases of each row, as a plain sample."""
+        rows = np.flatnonzero(cases)
+        plain = self.part(rows, counts=None if self.counts is None else cases[rows])
+        plain.weights = plain._given_weights = plain.weighting = plain.units = None
+        return plain
+
+    @property
+    def like_population(self) -> Sample:
+        """The rows that a promise rests on."""
+        return self if self.is_plain else self.remember("like population", lambda: self._unweighted(self.tested))
+
+    @property
+    def like_each_class(self) -> Sample:
+        """The same for rates within one true class, or one side. A prevalence then needs no thinning."""
+        if not self.prevalence:
+            return self.like_population
+        return self.remember("like each class", lambda: self._unweighted(self._row_cases * self._independent))
 
     @cached_property
     def shift(self) -> Shift | None:
@@ -441,9 +462,8 @@ class Sample(Source):
         return np.bincount(labels, masses, self.n_classes)[: self.n_classes].astype(np.float64)
 
     def class_rows(self, truth: int) -> float:
-        if self.is_plain and not self.uneven_labels:
-            return float(self.class_totals[truth])
-        return self.remember(("rows", truth), lambda: float(self.tested.sum(where=self.require_labels() == truth)))
+        rows = self.like_each_class
+        return 0.0 if rows.labels is None else float(rows.class_totals[truth])
 
     @cached_property
     def by_confidence(self) -> Ladder:
@@ -494,45 +514,25 @@ class Sample(Source):
             return self.by_confidence
         return self.from_high if decision else self.from_low
 
-    def _running_tested(self, decision: int | None, rows: Mask) -> Floats:
-        """The running count of the tested cases among some rows."""
-        levels = self.scored.top[1] if decision is None else self.scored.levels
-        rows = rows & (self.tested > 0) & self._with_scores_mask
-        return self._ladder_for(decision).accumulate(levels[rows], None if self.counts is None else self.tested[rows])
-
-    def tested_ladder(self, decision: int | None) -> Ladder:
-        def made() -> Ladder:
-            labels = self.require_labels()
-            strays = labels == self.n_classes
-            wrong = labels != (self.scored.top[0] if decision is None else decision)
-            total, marked = (self._running_tested(decision, rows) for rows in (self._labelled, wrong & ~strays))
-            others = self._running_tested(decision, strays) if self.others else None
-            return Ladder(self._ladder_for(decision).levels, total, marked, others=others)
-
-        return self._ladder_for(decision) if self.is_plain else self.remember(("tested", decision), made)
+    def allowing(self, decision: int, errors: Floats) -> Ints:
+        own = self.like_each_class._ladder_for(decision)
+        return self._ladder_for(decision).furthest_with(
+            own, own.reach(own.marked, errors + 0.5), descending=decision == 1
+        )
 
     def tests(self, decision: int | None, starts: Starts) -> Tests:
         def made() -> Tests:
-            if self.shift and decision is None:
-                return self._bets(self.shift)
-            trials = Trials.of(self.tested_ladder(decision), starts=starts)
+            ladder = self._ladder_for(decision)
+            own = (self.like_population if decision is None else self.like_each_class)._ladder_for(decision)
+            trials = Trials.of(own, starts=starts)
+            if self.is_plain:
+                return trials
+            positions = ladder.furthest_with(own, trials.positions, descending=decision != 0)
             if self.shift and decision is not None:
-                return ShiftedTrials(trials.positions, trials, self.shift, decision)
-            return trials
+                return ShiftedTrials(positions, trials, self.shift, decision).observing(ladder)
+            return replace(trials, positions=positions).observing(ladder)
 
-        def on_all_rows() -> Tests:
-            return made() if self.is_plain else made().observing(self._ladder_for(decision))
-
-        return self.remember(("tests", decision, starts), on_all_rows)
-
-    def _bets(self, shift: Shift) -> Bets:
-        positions, labels = self.by_confidence.marks(MOST_BETS)[1:], self.require_labels()
-        wrong = labels != self.scored.top[0]
-
-        def by_class(rows: Mask) -> Floats:
-            return np.array([self._running_tested(None, rows & (labels == k))[positions] for k in (0, 1)])
-
-        return Bets(positions, by_class(wrong), by_class(~wrong), shift)
+        return self.remember(("tests", decision, starts), made)
 
     def cases(self, *, fine: bool = False) -> Cases:
         return self

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any, Protocol
 
-from ..checks import Floats
+from ..checks import Floats, Ints
 from ..ladder import Ladder
 from ..outcome import Outcome
 from ..promises.walks import Starts, Tests
@@ -114,12 +114,12 @@ class Source(Protocol):
         """The independent cases of a class."""
         return float(self.class_totals[truth])
 
-    def tested_ladder(self, decision: int | None) -> Ladder:
-        """The independent cases along `by_confidence`, or along the ladder from which one class is decided."""
+    def allowing(self, decision: int, errors: Floats) -> Ints:
+        """How far one class can be decided with at most so many of the other's independent cases among them."""
         raise ValueError("exact masses need no promise")
 
     def tests(self, decision: int | None, starts: Starts) -> Tests:
-        """The evidence about the errors along that ladder."""
+        """The evidence about the errors along `by_confidence`, or along the ladder from which one class is decided."""
         raise ValueError("exact masses need no promise")
 
     def share_undecided(self, rule: Rule) -> float:

@@ -15,8 +15,10 @@ from indecision_app.present.views import scenario_view
 from indecision_app.study.families import FAMILIES, MixtureSpec
 from indecision_app.study.lineup import ROWS, Lineup
 from indecision_app.study.picture import Picture
+from indecision_app.study.result import Result
 from indecision_app.study.scenario import Scenario
 from indecision_app.study.subject import example_subject, mixture_subject
+from indecision_app.study.target import Target
 from indecision_app.web.routes import frame_json
 
 
@@ -36,7 +38,7 @@ def test_the_hatched_area_is_the_error_rate(name):
 def test_the_dots_sit_where_the_rows_do():
     sample = example_subject("adult").sample
     point = ic.for_error(sample, 0.05)
-    runs = Lineup.of(sample).dots(point.rule, point.gamma, point.risk)
+    runs = Lineup.of(sample).dots(Result.of(Target("error"), point))
     dots = np.array(list("".join(mark * int(n) for mark, n in re.findall(r"(\D)(\d+)", runs))))
     order = np.argsort(sample.scores)
     decided, truth = point.rule.decide(sample.scores)[order], sample.labels[order]

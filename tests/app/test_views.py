@@ -85,7 +85,7 @@ def assert_drawable(view, *, sliding=True):
     for frame in (frame for frame in frames if frame.dots):
         dots = "".join(mark * int(n) for mark, n in re.findall(r"(\D)(\d+)", frame.dots))
         counts = {kind: float(count.replace("under ", "").replace(",", "")) for count, _, kind in frame.counts["items"]}
-        assert (len(dots), dots.count("x"), dots.count("r")) == pytest.approx(
+        assert (len(dots), dots.count("x") + dots.count("s"), dots.count("r") + dots.count("s")) == pytest.approx(
             (1000, counts.get("wrong", 0), counts["review"]), abs=0.51
         )
     cells = [cell for grid in view.grids for row in grid.rows for cell in row]

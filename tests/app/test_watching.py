@@ -9,6 +9,8 @@ from scipy import special
 
 import indecision
 import indecision_core as ic
+from indecision_core.intervals import WeightSum
+from indecision_core.promises.watch import weighted_alarms
 
 MONDAY = date(2026, 1, 5)
 
@@ -77,17 +79,78 @@ def test_with_no_labels_the_share_reviewed_warns_early(run, rule, tmp_path):
     assert (code, found["alarm"]) == (0, None) and "2026-05-25" <= found["early_warning"] <= "2026-06-22"
 
 
-def test_under_an_audit_only_what_is_unbiased_is_watched():
-    rows, random = weeks(30, 1, decay_from=20), np.random.default_rng(0)
-    for target, watched in (({"ppv": 0.93, "sensitivity": 0.9}, ["ppv"]), ({"delta": 0.06}, [])):
-        fit = indecision.calibrate(weeks(20, 0), **target)
-        audited = rows.assign(y=rows.y.where(fit.decide(rows).isna() | (random.random(len(rows)) < 0.4)))
-        found = fit.check(audited, time="date")
-        assert (found.to_dict()["watched"], found.verdict, bool(found.alarm)) == (
-            watched,
-            "contradicted",
-            bool(watched),
+@pytest.mark.parametrize(
+    ("target", "watched"),
+    [
+        ({"ppv": 0.93, "sensitivity": 0.9}, ["sensitivity", "ppv"]),
+        ({"delta": 0.06}, ["risk"]),
+        ({"ppv": 0.7, "prevalence": 0.1}, ["ppv"]),
+    ],
+)
+@pytest.mark.parametrize("design", ["audit", "weights", "all labelled"])
+def test_every_promised_rate_is_watched_however_the_rows_are_weighted(target, watched, design):
+    fit, random = indecision.calibrate(weeks(20, 0), **target), np.random.default_rng(0)
+    for decay_from, verdict in ((20, "contradicted"), (np.inf, "consistent")):
+        rows, keywords = weeks(30, 1, decay_from), {}
+        if design == "audit":
+            rows = rows.assign(y=rows.y.where(fit.decide(rows).isna() | (random.random(len(rows)) < 0.4)))
+        if design == "weights" and "prevalence" not in target:
+            keywords = {"weight": random.uniform(1, 3, len(rows))}
+        found = fit.check(rows, time="date", **keywords)
+        assert (found.to_dict()["watched"], found.verdict) == (watched, verdict)
+        assert verdict == "consistent" or "2026-05-25" <= found.alarm <= "2026-07-06"
+
+
+def test_weighted_alarms_are_rarely_false_for_a_rule_at_its_limit():
+    random, raised = np.random.default_rng(0), 0
+    for _ in range(400):
+        weights, wrong = random.choice([1.0, 6.0], (52, 200), p=[0.8, 0.2]), random.random((52, 200)) < 0.05
+        events, rest = (
+            WeightSum((weights * own).sum(axis=1), (weights**2 * own).sum(axis=1), np.full(52, 6.0))
+            for own in (wrong, ~wrong)
         )
+        raised += weighted_alarms(events, rest, 0.05, 0.05).any()
+    assert raised <= 0.05 * 400
+
+
+def test_the_weighted_alarm_looks_at_doubling_spans_and_at_all_batches():
+    events, rest = np.array([0, 1, 12, 19, 14, 0, 14.0]), np.full(7, 100.0)
+    direct = []
+    for j in range(1, 8):
+        spans = sorted({min(2**power, j) for power in range(4)})
+        lows = [
+            ic.exact_interval(
+                hits := events[j - span : j].sum(), hits + 100 * span, 1 - 0.1 / (j * j + j) / len(spans)
+            )[0]
+            for span in spans
+        ]
+        direct.append(max(lows) > 0.05)
+    found = weighted_alarms(WeightSum(events, events, np.ones(7)), WeightSum(rest, rest, np.ones(7)), 0.05, 0.05)
+    assert found.tolist() == direct and 0 < sum(direct) < 7
+
+
+def test_undated_rows_are_judged(rule):
+    rows = weeks(15, 1).reset_index(drop=True)
+    undated = rows.index % 3 == 0
+    rows = rows.assign(date=rows.date.where(~undated))
+    assert indecision.load(rule).check(rows, time="date").verdict == "consistent"
+    found = indecision.load(rule).check(rows.assign(y=rows.y.mask(undated, 1 - rows.y)), time="date")
+    assert (found.verdict, found.alarm, found.to_dict()["undated"]["rows"]) == ("contradicted", None, 2000)
+
+
+@pytest.mark.parametrize("labelled_late", [0, 0.1])
+def test_weeks_that_wait_for_their_labels_do_not_move_the_alarm(rule, labelled_late):
+    rows, fit = weeks(15, 1, decay_from=5), indecision.load(rule)
+    late = rows.date >= MONDAY + timedelta(7 * 12)
+    waiting = rows.assign(y=rows.y.mask(late & (np.random.default_rng(0).random(len(rows)) >= labelled_late)))
+    assert fit.check(waiting, time="date").alarm == fit.check(rows[~late], time="date").alarm == "2026-02-09"
+
+
+def test_a_failure_on_all_rows_together_is_no_verdict_over_time(rule):
+    """That test cannot be repeated every week."""
+    fit, rows = indecision.load(rule), weeks(30, 3, gap=0.9)
+    over_time = fit.check(rows, time="date")
+    assert (fit.check(rows).verdict, over_time.verdict, over_time.alarm) == ("contradicted", "consistent", None)
 
 
 def test_the_alarm_names_the_group():

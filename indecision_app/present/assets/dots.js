@@ -23,9 +23,10 @@ class Dots {
     const paths = {};
     this.marks().forEach((mark, place) => {
       const [x, y] = [Math.floor(place / spec.rows), place % spec.rows].map((at) => PITCH * (at + 0.5));
-      (paths[mark] ??= []).push(`M${x} ${y}${GLYPHS[mark]?.[0] ?? "h0"}`);
+      // A review that comes out wrong is drawn as both.
+      for (const part of mark === "s" ? "rx" : mark) (paths[part] ??= []).push(`M${x} ${y}${GLYPHS[part]?.[0] ?? "h0"}`);
     });
-    for (const [mark, parts] of Object.entries(paths)) {
+    for (const [mark, parts] of Object.entries(paths).sort(([one], [other]) => one.localeCompare(other))) {
       const [, width, cap] = GLYPHS[mark] ?? ["", 5.6, "round"];
       const style = { stroke: spec.colours[mark], "stroke-width": width, "stroke-linecap": cap, opacity: GLYPHS[mark] ? 1 : 0.72 };
       element(this.picture, "path", { d: parts.join(""), "data-mark": mark, ...style });
@@ -37,7 +38,7 @@ class Dots {
   }
 
   rows() {
-    return [["place", "outcome"], ...this.marks().map((mark, place) => [place + 1, { x: "wrong", r: "reviewed" }[mark] ?? "decided"])];
+    return [["place", "outcome"], ...this.marks().map((mark, place) => [place + 1, { x: "wrong", r: "reviewed", s: "reviewed wrongly" }[mark] ?? "decided"])];
   }
 
   svg() {

@@ -4,7 +4,7 @@ import re
 from html import escape
 from typing import Any
 
-from ...study.lineup import DOTS, REVIEWED, ROWS, WRONG, Lineup
+from ...study.lineup import DOTS, REVIEWED, ROWS, SLIP, WRONG, Lineup
 from ..words import Words, number
 from .chart import CLASS_COLOURS, MISTAKE, REVIEW
 
@@ -24,11 +24,12 @@ def dots_svg(spec: dict[str, Any], runs: str) -> str:
     paths: dict[str, list[str]] = {}
     for place, mark in enumerate("".join(mark * int(n) for mark, n in re.findall(r"(\D)(\d+)", runs))):
         x, y = divmod(place, ROWS)
-        paths.setdefault(mark, []).append(f"M{PITCH * x + 7} {PITCH * y + 7}{shapes.get(mark, 'h0')}")
+        for part in (REVIEWED, WRONG) if mark == SLIP else (mark,):
+            paths.setdefault(part, []).append(f"M{PITCH * x + 7} {PITCH * y + 7}{shapes.get(part, 'h0')}")
     drawn = "".join(
         f'<path d="{"".join(parts)}" stroke="{spec["colours"][mark]}" fill="{spec["colours"][mark]}" '
         f'stroke-width="{ {WRONG: 2.6, REVIEWED: 3}.get(mark, 8) }" stroke-linecap="round"/>'
-        for mark, parts in paths.items()
+        for mark, parts in sorted(paths.items())
     )
     size = f'viewBox="0 0 {PITCH * -(-DOTS // ROWS)} {PITCH * ROWS}" style="width:100%;max-width:720px"'
     return f'<svg {size} role="img" aria-label="{escape(spec["caption"])}">{drawn}</svg>'

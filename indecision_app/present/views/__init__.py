@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from ...study.calibration import Calibration, calibrate
-from ...study.scenario import Scenario
 from ...study.subject import Subject
-from ..audience import words_for
 from ..words import Words
 from .costs import cost_view
 from .error_target import error_view
 from .two_errors import two_errors_view
 from .view import View
+lazy from ...study.scenario import Scenario  # it brings in the slow scipy.stats, which the command does not need
+lazy from ..audience import words_for
 
 
 def view_of(made: Calibration, words: Words, *, brief: bool = False) -> View:

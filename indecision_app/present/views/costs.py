@@ -25,6 +25,7 @@ from .view import (
     present,
     round_stops,
     rule_on_picture,
+    why_not,
 )
 
 ALARM_LEVELS = (0.1, 0.2, 0.3)
@@ -36,7 +37,7 @@ def cost_view(made: Calibration, words: Words, brief: bool) -> View:
     subject, target, result = made.subject, made.target, made.result
     if result is None:
         headline = f"{stressed('This cap on reviews is out of reach')} for these {words.cases}."
-        return View(Frame(headline, [str(made.refusal)]))
+        return View(Frame(headline, [why_not(made)]))
     point, costing = made.point, Costing.of(subject, target)
     assert isinstance(point, ic.CostPoint)
     scene = subject.remember((costing.target, words), lambda: _Scene(costing, words))

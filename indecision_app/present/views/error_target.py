@@ -15,7 +15,6 @@ from ..figures.chart import Chart, Mark, cap_marks, line_mark, point_mark
 from ..figures.distributions import picture_chart, region_marks
 from ..words import Words, capital, exact_percent, percent, stressed
 from .view import (
-    LET_GO,
     Control,
     Frame,
     Track,
@@ -31,6 +30,7 @@ from .view import (
     round_stops,
     rule_on_picture,
     under_the_rule,
+    why_not,
 )
 
 
@@ -156,8 +156,7 @@ class _Scene:
         best = best_case(subject, target)
         unpromised = [sentences.best_case(words, best.gamma)] if best else []
         if result is None:
-            reason = made.refusal.reason if made.refusal else ""
-            return replace(self._refusal(target, reason or LET_GO), details=unpromised)
+            return replace(self._refusal(target, why_not(made)), details=unpromised)
         rule, shading = rule_on_picture(subject, words, result.rule, source)
         bands = [mark for mark in shading if "band" in mark]
         marks = {"after": shading, "reliability" if subject.sample else "posterior": bands}
@@ -182,7 +181,7 @@ def _free_saving(subject: Subject, target: Target, words: Words) -> str | None:
     """What two separate thresholds would save over a band centred on 50%."""
     if target.objective != "error" or not subject.sample or subject.n_classes > 2 or subject.source.direction:
         return None
-    if words.accepts or target.each_class or subject.source.prevalence:
+    if words.accepts or target.each_class:
         return None
     free, centred = (preview(subject, replace(target, band=band)) for band in ("free", None))
     if free is None:

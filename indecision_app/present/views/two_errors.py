@@ -17,7 +17,6 @@ from ..figures import frontiers
 from ..figures.chart import Chart, Mark, cap_marks, point_mark
 from ..words import Words, capital, percent, stressed
 from .view import (
-    LET_GO,
     Control,
     Frame,
     Track,
@@ -31,6 +30,7 @@ from .view import (
     present,
     rule_on_picture,
     under_the_rule,
+    why_not,
 )
 
 ERROR_STOPS = [k / 400 for k in range(1, 101)]
@@ -153,7 +153,7 @@ class _Scene:
     def frame(self, made: Attempt, source: ic.Source, curve: list[Mark]) -> Frame:
         words, target, result = self.words, made.target, made.result
         if result is None:
-            return self.refused(target, made.refusal.reason if made.refusal and made.refusal.reason else LET_GO, curve)
+            return self.refused(target, why_not(made), curve)
         assert result.outcome is not None
         type1, type2 = result.outcome.error_types(target.rates)
         sentence, shading = rule_on_picture(self.subject, words, result.rule, source)

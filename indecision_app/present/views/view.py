@@ -12,7 +12,7 @@ import indecision_core as ic
 
 from ...study.lineup import Lineup
 from ...study.picture import Picture
-from ...study.result import Result
+from ...study.result import Attempt, Result
 from ...study.subject import Subject
 from ...study.target import Target
 from ...tables import Reading
@@ -21,6 +21,7 @@ from ..figures.chart import Chart, Mark
 from ..figures.distributions import edge_marks, grip_marks, picture_chart, region_marks
 from ..figures.dots import dots_spec
 from ..grids import Grid
+from ..refusals import explained
 from ..rule_words import regions_in_words, rule_in_words
 from ..words import Words, as_typed
 
@@ -192,6 +193,11 @@ def under_the_rule(subject: Subject, words: Words, result: Result) -> list[str]:
     if subject.sample is None:
         return lines + present(sentences.reviewers(words, result), sentences.set_aside(words, result.target))
     return lines + present(sentences.ungrouped(words, subject.sample.ungrouped)) + sentences.assurance(words, result)
+
+
+def why_not(made: Attempt) -> str:
+    """A slider's preview is refused without a reason, since finding one takes time."""
+    return explained(made.refusal) if made.refusal and made.refusal.reason else LET_GO
 
 
 def moved(target: Target, setting: str, value: float | None) -> Target:
