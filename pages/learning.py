@@ -2,6 +2,7 @@ import streamlit as st
 
 import indecision_core as ic
 from indecision_app.present.audience import words_for
+from indecision_app.present.refusals import explained
 from indecision_app.present.views.theory import learning_view
 from indecision_app.study.simulations import LEARNERS, Design, Study
 from indecision_app.study.subject import mixture_subject
@@ -36,7 +37,7 @@ def run() -> Study:
 try:
     study = subject.remember(design, run)
 except ic.Unreachable as refusal:
-    text.warning(f"{refusal.reason} Choose a higher target.")
+    text.warning(f"{explained(refusal)} Choose a higher target.")
 else:
     bar.empty()
     board.board(

@@ -116,14 +116,16 @@ def test_later_files(visit, write_scores, tmp_path):
     assert "The rule holds" in report and "By site, on second.csv" in report
 
     upload(page, path("renamed.csv"))
-    assert "The rule holds" not in main_text(page)
-    assert page.get_by_text("renamed.csv cannot be used yet").bounding_box()["y"] < 720
-    page.get_by_role("button", name="How it is read").click()
+    assert not page.locator(".ind-verdict").count()
+    assert page.get_by_text("renamed.csv has no verdict yet").bounding_box()["y"] < 720
+    page.get_by_role("button", name="How it is read").first.click()
     choose(page, "True class", "outcome")
     choose(page, "Score", "p")
-    assert "On renamed.csv" in main_text(page) and "second.csv" not in main_text(page)
+    assert "On renamed.csv" in main_text(page) and "On second.csv" in main_text(page)
+    assert '"p"' in download(page, "Download the code").read_text()
     page.keyboard.press("Escape")
-    page.get_by_role("button", name="Remove this file").first.click()
+    for _ in range(3):
+        settle(page).get_by_role("button", name="Remove this file").first.click()
     assert "By site, on first.csv" in main_text(settle(page))
 
     page.get_by_role("button", name="Start over").click()
@@ -139,7 +141,8 @@ def test_a_question_about_values_is_answered_and_linked(visit, write_scores, tmp
     other = visit(page.url.replace("error_target", "your_data"))
     upload(other, path)
     go(other, "Error target")
-    assert rule(other) == rule(page) and rule(page)["layout"]["read_as"] == [["", "0"]]
+    assert all(rule(other)[part] == rule(page)[part] for part in ("rule", "layout", "promise"))
+    assert rule(page)["layout"]["read_as"] == [["", "0"]]
 
 
 def test_the_page_asks_which_engine(visit):

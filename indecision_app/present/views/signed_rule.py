@@ -81,9 +81,9 @@ def own_rule_view(made: Calibration, words: Words) -> View:
 
 def loaded_rule_view(saved: SignedRule, words: Words) -> View:
     result, exact = saved.recorded, "mixture" not in saved.data
-    when = f" on {saved.made[:10]}" if saved.made else ""
+    when = f" and dated {saved.made[:10]}" if saved.made else ""
     details = [
-        f"A rule loaded from a file, made from {saved.origin}{when}.",
+        f"A rule loaded from a file, made on {saved.origin}{when}.",
         f"Asked for: {sentences.asked(words, saved.target)}.",
         rule_in_words(words, saved.rule, exact=exact),
         sentences.promise(result.promise) if result.promise else NOTHING_PROMISED,
