@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Protocol, TextIO
 
 lazy import charset_normalizer
 
@@ -21,15 +21,21 @@ JUDGED_BYTES = 8 * 1024**2  # for the encoding
 LONGEST_LINE = 8 * 1024**2
 
 
+class _Readable[Text: (str, bytes)](Protocol):
+    def read(self, size: int, /) -> Text: ...
+
+    def readline(self, size: int, /) -> Text: ...
+
+
 def guess_encoding(file: Path | bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252, judged on the start of the file."""
+    """Judge from the start of a file whether it is UTF-8, UTF-16 or Windows-1252."""
     with unpacked(file) as stream:
         head = stream.read(JUDGED_BYTES) + stream.readline(LONGEST_LINE)
     wide = head[:100].count(b"\0") > 1
     if head.isascii() and not wide:
         return "utf-8"
     allowed = ["utf_16", "utf_16_le"] if wide else ["utf_8", "cp1252"]
-    whole_characters = head + b"\0" * (wide and len(head) % 2)
+    whole_characters = head + b"\0" if wide and len(head) % 2 else head
     matches = charset_normalizer.from_bytes(whole_characters, cp_isolation=allowed, threshold=math.inf)
     # Of the encodings that fit, the strictest is right: the library's own ranking is unsure on short files.
     match = min(matches, key=lambda match: match.encoding != allowed[0], default=None)
@@ -39,8 +45,8 @@ def guess_encoding(file: Path | bytes) -> str:
 
 
 @contextmanager
-def open_text(file: Path | bytes, encoding: str) -> Iterator[io.TextIOWrapper]:
-    """The text with its own line endings, past any byte order mark."""
+def open_text(file: Path | bytes, encoding: str) -> Iterator[TextIO]:
+    """Open a file as text, keeping its line endings and skipping any byte order mark."""
     with unpacked(file) as stream:
         try:
             text = io.TextIOWrapper(stream, encoding, newline="")
@@ -55,29 +61,29 @@ def open_text(file: Path | bytes, encoding: str) -> Iterator[io.TextIOWrapper]:
             raise InputError(f"The file is not all {encoding} text. Name its encoding, for example cp1252.") from error
 
 
-def next_lines(text: io.TextIOWrapper, size: int | None = None) -> str:
-    """The next block of whole lines, each with an ending; "" once there are none."""
+def next_lines(text: TextIO, size: int | None = None) -> str:
+    """Read the next block of whole lines, each with its ending. The result is "" at the end of the file."""
     return _next_lines(text, size or BLOCK_SIZE, ("\n", "\r"))
 
 
 def utf8_blocks(file: Path | bytes, encoding: str, newline: str, above: str, size: int) -> Iterator[bytes]:
-    """What follows the text `above`, in blocks of whole lines. Bytes that are UTF-8 already are only checked."""
+    """Yield what follows the text `above`, in blocks of whole lines. Bytes that are UTF-8 already are only checked."""
     with open_text(file, encoding) as text:
         if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig") or newline == "\r":
             text.read(len(above))
             yield from map(str.encode, iter(partial(next_lines, text, size), ""))
             return
-        raw: Any = text.buffer
+        raw = text.buffer
         raw.seek(0)
-        marked = raw.read(3) == codecs.BOM_UTF8
-        raw.seek(3 * marked + len(above.encode()))
+        start = len(codecs.BOM_UTF8) if raw.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8 else 0
+        raw.seek(start + len(above.encode()))
         while block := _next_lines(raw, size, (b"\n", b"\r")):
             if not block.isascii():
                 block.decode()
             yield block
 
 
-def _next_lines[Text: (str, bytes)](stream: Any, size: int, endings: tuple[Text, Text]) -> Text:
+def _next_lines[Text: (str, bytes)](stream: _Readable[Text], size: int, endings: tuple[Text, Text]) -> Text:
     block, rest = stream.read(size), stream.readline(LONGEST_LINE)
     if len(rest) == LONGEST_LINE:
         raise InputError(f"The file is not a table: a line is longer than {LONGEST_LINE:,} characters.")
@@ -86,7 +92,7 @@ def _next_lines[Text: (str, bytes)](stream: Any, size: int, endings: tuple[Text,
 
 
 def split_lines(block: str) -> list[str]:
-    """Lines as an editor counts them. `str.splitlines` would also break at form feeds and the like."""
+    """Split text into lines as an editor does. `str.splitlines` would also break at form feeds and the like."""
     return list(io.StringIO(block, newline=""))
 
 

@@ -20,7 +20,7 @@ class FlatRecords:
 
     @classmethod
     def of(cls, lines: list[str], keys: list[str]) -> FlatRecords | None:
-        """None unless every line is a record with just these keys, in this order."""
+        """Cut lines into columns, or return None unless each is a record with just these keys, in this order."""
         text = as_strings(lines)
         if not keys or holds(text, "\\") or any('"' in key or "\\" in key for key in keys):
             return None
@@ -38,7 +38,7 @@ class FlatRecords:
         return cls(dict(zip(keys, values[1:], strict=True)))
 
     def quoted(self) -> list[str]:
-        """The keys of which some value is a string."""
+        """Return the keys of which some value is a string."""
         return [key for key, values in self.values.items() if holds(values, '"')]
 
     def texts(self, key: str) -> pa.Array:

@@ -24,7 +24,7 @@ def frame_rows(frame: pa.Table) -> Rows:
 
 
 def plain_cells(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """Without the newer layouts, which few of Arrow's functions take."""
+    """Convert Arrow's newer layouts, which few of its functions accept, to the ordinary ones."""
     if pa.types.is_run_end_encoded(cells.type):
         cells = pc.run_end_decode(cells)
     kind = _plain_type(cells.type)
@@ -38,4 +38,6 @@ def _plain_type(kind: pa.DataType) -> pa.DataType:
         return pa.struct([field.with_type(_plain_type(field.type)) for field in kind])
     if is_list(kind) and _plain_type(kind.value_type) != kind.value_type:
         return pa.large_list(_plain_type(kind.value_type))
-    return pa.string() if pa.types.is_string_view(kind) else pa.binary() if pa.types.is_binary_view(kind) else kind
+    if pa.types.is_string_view(kind):
+        return pa.string()
+    return pa.binary() if pa.types.is_binary_view(kind) else kind

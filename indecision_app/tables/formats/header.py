@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from .. import limits
 from ..errors import InputError
-from ..values import names
+from ..values import hints, names
 from ..values.cells import looks_numeric
 
+type _NumberedRows = dict[int, list[str]]  # by their index in the file
+
 HEAD_ROWS = 200
-_KNOWN = names.SCORE | names.SURELY_TRUTH | names.MAYBE_TRUTH | {"y"}
+_KNOWN = hints.SCORE | hints.SURELY_TRUTH | hints.MAYBE_TRUTH | {"y"}
 _DESCRIPTION = re.compile(
     r"[(\[].*[)\]]|<\w+>|[%$€£]|:?-{3,}:?|[a-zµ]{1,4}/[a-zµ]{1,3}\d?|0 ?(-|–|to) ?10*|units?|percent|prob(ability)?"
     r"|continuous|discrete|meta|class|ignore"  # Orange
@@ -21,6 +23,8 @@ _DESCRIPTION = re.compile(
 
 @dataclass(frozen=True)
 class Header:
+    """The headings of a table, and where its data start."""
+
     headings: tuple[str, ...]
     start: int  # index of the first row of data
     present: bool = True
@@ -35,62 +39,118 @@ class Header:
 
 
 def describes_column(cell: str) -> bool:
-    """Whether a cell gives a unit or a type, as rows under a header do."""
+    """Tell whether a cell gives a unit or a type, as rows under a header do."""
     return bool(_DESCRIPTION.fullmatch(cell.casefold()))
 
 
+@dataclass(frozen=True)
+class _Body:
+    """The shape of the data, judged on the rows that hold a number and have the commonest width."""
+
+    width: int
+    columns: list[tuple[str, ...]]
+    numeric: list[int]  # the places of the columns that mostly hold numbers
+
+    @classmethod
+    def of(cls, rows: list[list[str]]) -> _Body:
+        with_numbers = [row for row in rows if _has_number(row)] or rows
+        widths = Counter(map(len, with_numbers))
+        width = max(widths, key=lambda width: (widths[width], width))
+        columns = list(zip(*(row for row in with_numbers if len(row) == width), strict=True))
+        numeric = [j for j, cells in enumerate(columns) if 2 * sum(map(looks_numeric, cells)) > _n_filled(cells)]
+        return cls(width, columns, numeric)
+
+    def without_titles(self, rows: _NumberedRows) -> _NumberedRows:
+        """Keep the rows that fill enough cells to be a header or data, or all of them if none does."""
+        # The first heading is often empty (an index), and so is the last in Weka's distributions.
+        fewest = max(min(2, self.width), sum(map(all, self.columns)) // 2)
+        kept = {i: row for i, row in rows.items() if _n_filled(row) >= fewest or (len(row) > 1 and not row[0])}
+        return kept or rows
+
+    def columns_named_by(self, row: list[str]) -> int:
+        """Count the columns of numbers to which this row gives a name. A row of data names none."""
+        if len(row) == self.width - 1 and not _has_number(row):
+            row = ["row names", *row]
+        if self._repeats_a_text(row):
+            return 0
+        cells = {j: row[j] for j in self.numeric if j < len(row)}
+        n_words = sum(map(_is_word, cells.values()))
+        # Distinct whole numbers above columns of fractions are the names of classes.
+        numbers = [cell for j, cell in cells.items() if cell.isdigit() and not all(map(str.isdigit, self.columns[j]))]
+        are_classes = len(set(numbers)) == len(numbers) > 1
+        return n_words + len(numbers) if are_classes else n_words
+
+    def _repeats_a_text(self, row: list[str]) -> bool:
+        texts = {j: cell for j, cell in enumerate(row[: self.width]) if cell and j not in self.numeric}
+        return any(self.columns[j].count(cell) > 1 for j, cell in texts.items())
+
+
 def find_header(rows: list[list[str]]) -> Header:
+    """Find the header among a file's first rows, or conclude that the file has none."""
     filled = {i: [cell.strip() for cell in row] for i, row in enumerate(rows) if "".join(row).strip()}
     if not filled:
         raise InputError("The file is empty.")
-    with_numbers = [row for row in filled.values() if any(map(looks_numeric, row))] or list(filled.values())
-    width = max(Counter(map(len, with_numbers)).items(), key=lambda item: item[::-1])[0]
     limits.check(max(map(len, rows)), limits.MAX_COLUMNS, "columns")
-    body = [row for row in with_numbers if len(row) == width]
-    columns = list(zip(*body, strict=True))
-    numeric = [j for j, column in enumerate(columns) if 2 * sum(map(looks_numeric, column)) > sum(map(bool, column))]
-    # The first heading is often empty (an index), and so is the last in Weka's distributions.
-    least = max(min(2, width), sum(all(column) for column in columns) // 2)
-    wide = {i: row for i, row in filled.items() if sum(map(bool, row)) >= least or (len(row) > 1 and not row[0])}
-    wide = wide or filled
-    ranks = {i: _rank(row, width, numeric, columns) for i, row in wide.items()}
-    data = next((i for i, j in pairwise(wide) if j == i + 1 and not ranks[i] and not ranks[j]), len(rows))
-    above = [i for i in wide if i < data and ranks[i]] if numeric else [min(wide)]
-    if not above:
-        return replace(_no_header(rows, filled, min(wide), width), numeric=tuple(numeric))
-    at = max(above, key=lambda i: (ranks[i], sum(names.says(c, _KNOWN) for c in wide[i]), i - 1 not in filled, -i))
-    while at - 1 in wide and sum(map(bool, wide[at - 1])) >= sum(map(bool, wide[at])) and _only_describes(wide[at]):
+    body = _Body.of(list(filled.values()))
+    candidates = body.without_titles(filled)
+    at = _likeliest_header(candidates, filled, body) if body.numeric else min(candidates)
+    if at is None:
+        header = _no_header(rows, filled, min(candidates), body.width)
+    else:
+        at = _above_units(at, candidates)
+        below = [row for i, row in filled.items() if i > at and len(row) == body.width]
+        header = _widened(rows[at], at, below, body.width)
+    return replace(header, numeric=tuple(j for j in body.numeric if j < len(header.headings)))
+
+
+def _likeliest_header(candidates: _NumberedRows, filled: _NumberedRows, body: _Body) -> int | None:
+    """Choose the row above the data that names the most columns of numbers."""
+    n_named = {i: body.columns_named_by(row) for i, row in candidates.items()}
+    # The data start at the first two rows in succession that name nothing.
+    starts = [i for i in candidates if n_named[i] == 0 and n_named.get(i + 1) == 0]
+    first_data = min(starts, default=max(candidates) + 1)
+
+    def merit(i: int) -> tuple[int, int, bool]:
+        n_familiar = sum(hints.says(cell, _KNOWN) for cell in candidates[i])
+        follows_a_gap = i - 1 not in filled
+        return n_named[i], n_familiar, follows_a_gap
+
+    return max((i for i in candidates if i < first_data and n_named[i]), key=merit, default=None)
+
+
+def _above_units(at: int, rows: _NumberedRows) -> int:
+    """Move up from a row of units or types to the headings that it describes."""
+    while at - 1 in rows and _n_filled(rows[at - 1]) >= _n_filled(rows[at]) and _only_describes(rows[at]):
         at -= 1
-    header = _fitted(rows[at], at, [row for i, row in filled.items() if i > at and len(row) == width], width)
-    return replace(header, numeric=tuple(j for j in numeric if j < len(header.headings)))
+    return at
+
+
+def _n_filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell)
+
+
+def _has_number(row: list[str]) -> bool:
+    return any(map(looks_numeric, row))
+
+
+def _is_word(cell: str) -> bool:
+    return not (looks_numeric(cell) or names.is_missing(cell) or cell.startswith("#"))
 
 
 def _only_describes(row: list[str]) -> bool:
-    """Whether a row is one of units or types. A word such as class is as likely to be a heading."""
+    """Tell whether a row is one of units or types. A word such as class is as likely to be a heading."""
     sure = [cell for cell in row if describes_column(cell) and cell.casefold() not in _KNOWN | {"text"}]
-    return 2 * len(sure) > sum(map(bool, row)) or "continuous" in row
-
-
-def _rank(row: list[str], width: int, numeric: list[int], columns: list[tuple[str, ...]]) -> int:
-    """How many columns of numbers this row gives a name to."""
-    if len(row) == width - 1 and not any(map(looks_numeric, row)):
-        row = ["row names", *row]
-    cells = {j: row[j] for j in numeric if j < len(row)}
-    named = sum(not looks_numeric(c) and not names.is_missing(c) and c[0] != "#" for c in cells.values())
-    over_fractions = [c for j, c in cells.items() if c.isdigit() and not all(x.isdigit() for x in columns[j])]
-    class_numbers = len(set(over_fractions)) == len(over_fractions) > 1
-    recurs = any(cell and columns[j].count(cell) > 1 for j, cell in enumerate(row[:width]) if j not in cells)
-    return 0 if recurs else named + class_numbers * len(over_fractions)
+    return 2 * len(sure) > _n_filled(row) or "continuous" in row
 
 
 def _no_header(rows: list[list[str]], filled: dict[int, list[str]], first: int, width: int) -> Header:
-    if first - 1 in filled and len(rows[first - 1]) == width > 1 and names.says(rows[first - 1][0], _KNOWN):
+    if first - 1 in filled and len(rows[first - 1]) == width > 1 and hints.says(rows[first - 1][0], _KNOWN):
         return Header(tuple(rows[first - 1]), first)
     return Header(("",) * width, first, present=False)
 
 
-def _fitted(headings: list[str], at: int, body: list[list[str]], width: int) -> Header:
-    """The header, made as wide as the rows under it."""
+def _widened(headings: list[str], at: int, body: list[list[str]], width: int) -> Header:
+    """Make the header as wide as the rows under it."""
     missing = width - len(headings)
     if missing <= 0 or not body:
         return Header(tuple(headings), at + 1)

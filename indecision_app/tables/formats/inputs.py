@@ -16,7 +16,10 @@ type Input = Path | bytes | pa.Table
 
 
 def file_or_bytes(path: Path) -> Path | bytes:
-    """The path of a file or folder, or all that a pipe holds, since it can be read only once. `-` is standard input."""
+    """Return the path of a file or folder, or all that a pipe holds, since it can be read only once.
+
+    `-` is standard input.
+    """
     number = descriptor(path, dash=0)
     try:
         if number is None and (path.is_file() or path.is_dir()):
@@ -32,7 +35,7 @@ def file_or_bytes(path: Path) -> Path | bytes:
 
 
 def descriptor(path: Path, *, dash: int) -> int | None:
-    """The open descriptor that a path such as /dev/stdout or /dev/fd/63 names, or `dash` for `-`."""
+    """Return the open descriptor that a path such as /dev/stdout or /dev/fd/63 names, or `dash` for `-`."""
     if str(path) == "-":
         return dash
     for _ in range(8):  # links may form a loop
@@ -49,7 +52,7 @@ def open_bytes(file: Path | bytes) -> BinaryIO:
 
 
 def parts_of(path: Path) -> list[Path]:
-    """A file itself, or a folder's files in order, less the bookkeeping that Spark hides behind `_` and `.`."""
+    """Return a file itself, or a folder's files in order, less the bookkeeping that Spark hides behind `_` and `.`."""
     if not path.is_dir():
         return [path]
     entries = [e for e in sorted(path.iterdir()) if e.name[0] != "." and (e.name[0] != "_" or "=" in e.name)]
@@ -63,7 +66,10 @@ def size_of(file: Input) -> int:
 
 
 def sha256_of(file: Input) -> str:
-    """The SHA-256 of a file; of a folder, that of its parts' paths and digests; of a table, of its Arrow stream."""
+    """Compute a file's SHA-256.
+
+    For a folder it is that of its parts' paths and digests, and for a table that of its Arrow stream.
+    """
     if isinstance(file, pa.Table):
         with pa.ipc.new_stream(stream := pa.BufferOutputStream(), file.schema) as writer:
             writer.write_table(file)

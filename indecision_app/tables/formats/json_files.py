@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +16,9 @@ from ..values.cells import as_strings, encodable
 from .decoding import next_lines, open_text, split_lines
 from .flat_records import FlatRecords
 from .rows import Batch, Rows
+
+type _Json = str | bytes | bool | list[_Json] | _Record | None  # bytes spell a number
+type _Record = dict[str, _Json]
 
 BATCH_RECORDS = 20_000
 FEWEST_FLAT = 200  # records in a block, for a few calls of Arrow a key to be quicker than parsing each
@@ -30,11 +32,11 @@ _DECODER = json.JSONDecoder(parse_float=str.encode, parse_int=str.encode, parse_
 class _Records:
     lines: list[int]
     texts: list[str]
-    values: list[Any]  # None for a line that is not JSON
+    values: list[_Json]  # None for a line that is not JSON
     flat: FlatRecords | None = None  # in place of `values`
 
-    def rows(self) -> list[dict[str, Any]]:
-        """Each record with its nested keys spelled out; empty for anything else."""
+    def rows(self) -> list[_Record]:
+        """Return each record with its nested keys spelled out; empty for anything else."""
         rows = [value if type(value) is dict else {} for value in self.values]
         nested = dict in set(map(type, chain.from_iterable(map(dict.values, rows))))
         return list(map(_flat, rows)) if nested else rows
@@ -50,7 +52,7 @@ def is_json(head: str) -> bool:
 
 
 def json_rows(file: Path | bytes, encoding: str) -> JsonRows:
-    """The file is read once for its keys, since any record may bring a new one."""
+    """Open a file of JSON records. It is read once for its keys, since any record may bring a new one."""
     keys: dict[str, None] = {}
     quoted: set[str] = set()
     n_records = 0
@@ -72,7 +74,7 @@ def json_rows(file: Path | bytes, encoding: str) -> JsonRows:
     )
 
 
-def _check_is_one_case(record: Any, line: int) -> None:
+def _check_is_one_case(record: _Json, line: int) -> None:
     """One object that holds a whole table, column by column or under a key, would pass for a single case."""
     if not isinstance(record, dict):
         raise _damaged(line)
@@ -88,7 +90,7 @@ def _damaged(line: int) -> InputError:
     return InputError(f"The JSON is damaged or cut short on line {line:,}.")
 
 
-def _column(rows: list[dict[str, Any]], key: str) -> list[Any]:
+def _column(rows: list[_Record], key: str) -> list[_Json]:
     return [row.get(key) for row in rows]
 
 
@@ -97,7 +99,7 @@ def _batch(records: _Records, keys: list[str]) -> Batch:
         empty = as_strings([""] * len(records.lines))
         cells = [flat.texts(key) if key in flat.values else empty for key in keys]
         table = pa.Table.from_arrays(cells, list(map(str, range(len(keys)))))
-        return Batch(table, np.array(records.lines), lambda: records.texts)
+        return Batch(table, np.array(records.lines), json_records=records.texts)
     rows = records.rows()
     broken = {row: "not a JSON record" for row, value in enumerate(records.values) if type(value) is not dict}
     for row in broken:
@@ -109,18 +111,20 @@ def _batch(records: _Records, keys: list[str]) -> Batch:
             columns[str(place)] = pa.array(texts, pa.string())
         except UnicodeError:
             columns[str(place)] = pa.array([encodable(t) if type(t) is str else t for t in texts], pa.string())
-    return Batch(pa.table(columns), np.array(records.lines), lambda: records.texts, unreadable=broken)
+    return Batch(pa.table(columns), np.array(records.lines), json_records=records.texts, unreadable=broken)
 
 
-def _cell_text(value: Any) -> str:
+def _cell_text(value: _Json) -> str:
     return "" if value is None else encodable(json.dumps(value, ensure_ascii=False, default=json.loads))
 
 
-def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    cells: dict[str, Any] = {}
+def _flat(record: _Record) -> _Record:
+    cells: _Record = {}
     for key, value in record.items():
-        nested = isinstance(value, dict) and value
-        cells |= {f"{key}.{inner}": item for inner, item in _flat(value).items()} if nested else {key: value}
+        if isinstance(value, dict) and value:
+            cells |= {f"{key}.{inner}": item for inner, item in _flat(value).items()}
+        else:
+            cells[key] = value
     return cells
 
 
@@ -133,8 +137,8 @@ def _records(file: Path | bytes, encoding: str) -> Iterator[_Records]:
                 limits.check_table(0, 0, len(block))
                 records = _spread_records(block)
                 while chunk := list(islice(records, BATCH_RECORDS)):
-                    starts, texts, values = map(list, zip(*chunk, strict=True))
-                    yield _Records(starts, texts, values)
+                    starts, spellings, values = zip(*chunk, strict=True)
+                    yield _Records(list(starts), list(spellings), list(values))
                 return
             while block:
                 lines = list(map(str.strip, split_lines(block)))
@@ -152,7 +156,7 @@ def _line_records(lines: list[int], texts: list[str]) -> _Records:
     return _Records(lines, texts, list(map(_value, texts)))
 
 
-def _value(text: str) -> Any:
+def _value(text: str) -> _Json:
     try:
         value, end = _DECODER.raw_decode(text)
     except ValueError:
@@ -160,14 +164,15 @@ def _value(text: str) -> Any:
     return value if end == len(text) else None
 
 
-def _spread_records(text: str) -> Iterator[tuple[int, str, Any]]:
+def _spread_records(text: str) -> Iterator[tuple[int, str, _Json]]:
     """Records in an array, or one after another as `jq` prints them."""
     is_array = text.lstrip().startswith("[")
-    end, counted, line = text.index("[") + 1 if is_array else 0, 0, 1
+    end, closing = (text.index("[") + 1, "]") if is_array else (0, "")
+    line, counted = 1, 0  # the line of the character at `counted`
     while True:
         at = _GAP.match(text, end).end()  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, at), at
-        if text[at : at + 1] in ("]", "") and text[at:].strip() == "]" * is_array:
+        if text[at : at + 1] in ("]", "") and text[at:].strip() == closing:
             return
         try:
             record, end = _DECODER.raw_decode(text, at)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from compression import gzip, zstd
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 from ..errors import InputError
 from .inputs import open_bytes
@@ -19,7 +19,7 @@ def is_packed(start: bytes) -> bool:
 
 
 def inner_suffix(name: str) -> str:
-    """The extension that gives a file's format.
+    """Return the extension that gives a file's format.
 
     >>> inner_suffix("scores.CSV.zst"), inner_suffix("scores.parquet")
     ('.csv', '.parquet')
@@ -29,8 +29,8 @@ def inner_suffix(name: str) -> str:
 
 
 @contextmanager
-def unpacked(file: Path | bytes) -> Iterator[Any]:
-    """A stream of the file's bytes, unpacked if they are compressed."""
+def unpacked(file: Path | bytes) -> Iterator[BinaryIO | gzip.GzipFile | zstd.ZstdFile]:
+    """Yield a stream of the file's bytes, unpacked if they are compressed."""
     with open_bytes(file) as raw:
         start = raw.read(len(ZSTANDARD))
         raw.seek(0)
@@ -46,7 +46,7 @@ def unpacked(file: Path | bytes) -> Iterator[Any]:
 
 
 def packed(blocks: Iterable[bytes], suffix: str) -> Iterator[bytes]:
-    """The blocks, compressed if a file name's last extension asks for that."""
+    """Yield the blocks, compressed if a file name's last extension asks for that."""
     if suffix not in PACKED_SUFFIXES:
         yield from blocks
         return

@@ -1,11 +1,10 @@
 """Parquet files and folders, whose cells keep their types. A "line" is a row, counted from 1."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -29,7 +28,10 @@ class ParquetRows(Rows):
 
 
 def parquet_rows(file: Path | bytes, *, whole: bool) -> ParquetRows:
-    """With `whole`, the file is about to be held in memory: its size is checked and repeated text stays packed."""
+    """Open a Parquet file or folder.
+
+    With `whole`, the file is about to be held in memory: its size is checked and repeated text stays packed.
+    """
     parts = _parts(file)
     schemas, n_rows, size, timestamps = [], 0, 0, set()
     for part in parts:
@@ -40,7 +42,7 @@ def parquet_rows(file: Path | bytes, *, whole: bool) -> ParquetRows:
             size += sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
             n_rows += metadata.num_rows
             timestamps |= set(re.findall(r"(?m)^\s*\w+ int96 |\(Timestamp\(", str(parquet.schema)))
-    stored, partitions = _common_schema(schemas), _partitions(parts, file)
+    stored, partitions = _common_schema(schemas), _partitions(file, parts)
     added = [pa.field(key, values.type) for key, values in partitions.items() if key not in stored.names]
     schema = pa.schema([*stored, *added], stored.metadata)
     if not schema.names:
@@ -68,7 +70,7 @@ def parquet_rows(file: Path | bytes, *, whole: bool) -> ParquetRows:
     return ParquetRows(tuple(schema.names), batches, typed=True, schema=schema, n_rows=n_rows, int96=int96)
 
 
-def _parts(file: Path | bytes) -> list[Any]:
+def _parts(file: Path | bytes) -> Sequence[Path | bytes]:
     if isinstance(file, bytes) or not file.is_dir():
         return [file]
     if any((file / log).exists() for log in _TABLE_LOGS):
@@ -82,7 +84,10 @@ def _parts(file: Path | bytes) -> list[Any]:
 
 
 def _common_schema(schemas: list[pa.Schema]) -> pa.Schema:
-    """Parts written at different times may have more columns, or wider types."""
+    """Find a schema that fits every part.
+
+    Parts written at different times may have more columns, or wider types.
+    """
     if all(schema.equals(schemas[0]) for schema in schemas):
         return schemas[0]
     try:
@@ -96,12 +101,11 @@ def _conformed(cells: pa.Table, schema: pa.Schema) -> pa.Table:
     return pa.table(columns, schema.names).cast(schema)
 
 
-def _partitions(parts: list[Any], folder: Path | bytes) -> dict[str, pa.Array]:
-    """For each `key=value` in the names of the folders, its value in each part."""
+def _partitions(folder: Path | bytes, parts: Sequence[Path | bytes]) -> dict[str, pa.Array]:
+    """Make a column for each `key=value` in the names of the folders, with its value in each part."""
     if isinstance(folder, bytes):
         return {}
-    paths = [[name.split("=", 1) for name in part.relative_to(folder).parent.parts if "=" in name] for part in parts]
-    found = [{unquote(key): unquote(value) for key, value in path} for path in paths]
+    found = [_partition_values(part.relative_to(folder)) for part in parts if isinstance(part, Path)]
     columns = {}
     for key in dict.fromkeys(key for values in found for key in values):
         texts = [None if values.get(key, _HIVE_NULL) == _HIVE_NULL else values[key] for values in found]
@@ -110,13 +114,24 @@ def _partitions(parts: list[Any], folder: Path | bytes) -> dict[str, pa.Array]:
     return columns
 
 
+def _partition_values(part: Path) -> dict[str, str]:
+    pairs = [name.split("=", 1) for name in part.parent.parts if "=" in name]
+    return {unquote(key): unquote(value) for key, value in pairs}
+
+
 @contextmanager
-def _opened(part: Path | bytes, file: Path | bytes, **options: Any) -> Iterator[Any]:
+def _opened(
+    part: Path | bytes, file: Path | bytes, read_dictionary: list[str] | None = None
+) -> Iterator[pq.ParquetFile]:
     try:
         with pa.BufferReader(part) if isinstance(part, bytes) else pa.OSFile(str(part)) as raw:
             # In nanoseconds, Arrow's default for INT96, years before 1677 and after 2262 wrap round.
             yield pq.ParquetFile(
-                raw, pre_buffer=False, buffer_size=1 << 20, coerce_int96_timestamp_unit="us", **options
+                raw,
+                pre_buffer=False,
+                buffer_size=1 << 20,
+                coerce_int96_timestamp_unit="us",
+                read_dictionary=read_dictionary,
             )
     except (pa.ArrowException, OSError, UnicodeError) as error:
         if isinstance(part, Path) and part != file:

@@ -15,9 +15,9 @@ import pyarrow.csv
 
 from . import decoding
 from .decoding import split_lines, utf8_blocks
-from .decoration import marked
 from .dialect import Dialect, guess_dialect, split_rows
 from .header import HEAD_ROWS, Header, find_header
+from .non_cases import mark_non_cases
 from .rows import Batch, Rows, text_cells
 
 
@@ -33,7 +33,7 @@ class TextRows(Rows):
 
 
 def text_rows(file: Path | bytes, encoding: str, head: str) -> TextRows:
-    """A file of separated cells, whose text starts with `head`."""
+    """Open a file of separated cells, whose text starts with `head`."""
     lines = split_lines(head)
     dialect = guess_dialect(lines, encoding)
     rows = list(islice(split_rows(lines, dialect), HEAD_ROWS))
@@ -46,7 +46,7 @@ def text_rows(file: Path | bytes, encoding: str, head: str) -> TextRows:
 
     def batches() -> Iterator[Batch]:
         line, unfinished, width = n_above + 1, "", len(header.headings)
-        blocks = utf8_blocks(file, encoding, dialect.newline, above, decoding.BLOCK_SIZE * _wider(width))
+        blocks = utf8_blocks(file, encoding, dialect.newline, above, decoding.BLOCK_SIZE * _block_factor(width))
         while (fresh := next(blocks, b"")) or unfinished:
             block, unfinished = unfinished.encode() + fresh, ""
             if batch := _regular_batch(block, dialect, width, line):
@@ -57,24 +57,29 @@ def text_rows(file: Path | bytes, encoding: str, head: str) -> TextRows:
                 yield batch
 
     return TextRows(
-        header.headings, lambda: marked(batches(), header), header.notices, dialect=dialect, header=header, above=above
+        header.headings,
+        lambda: mark_non_cases(batches(), header),
+        header.notices,
+        dialect=dialect,
+        header=header,
+        above=above,
     )
 
 
-def _wider(width: int) -> int:
-    """Each block costs something for each column, so a wide table takes larger ones."""
+def _block_factor(width: int) -> int:
+    """Say how many times larger than usual a block should be. Each block costs something for each column."""
     return 4 if width > 20 else 1
 
 
 def _regular_batch(block: bytes, dialect: Dialect, width: int, line: int) -> Batch | None:
-    """The block's rows, if each line is one row of the right width."""
+    """Return the block's rows, if each line is one row of the right width."""
     if dialect.spaced:
         return None
     columns, quotes = [str(place) for place in range(width)], b'"' in block
     try:
         cells = pyarrow.csv.read_csv(
             pa.BufferReader(block),
-            pyarrow.csv.ReadOptions(column_names=columns, block_size=_wider(width) * 1024**2),
+            pyarrow.csv.ReadOptions(column_names=columns, block_size=_block_factor(width) * 1024**2),
             pyarrow.csv.ParseOptions(delimiter=dialect.separator, newlines_in_values=quotes, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string()), check_utf8=False),
         )
@@ -88,7 +93,7 @@ def _regular_batch(block: bytes, dialect: Dialect, width: int, line: int) -> Bat
 
 
 def _irregular_batch(block: str, dialect: Dialect, header: Header, line: int, *, more: bool) -> tuple[Batch, str, int]:
-    """The block's rows, the text of a last row whose quote is still open, and the line at which that starts."""
+    """Return the block's rows, the text of a last row whose quote is still open, and the line at which that starts."""
     lines, width = split_lines(block), len(header.headings)
     rows, starts = [], [0]
     for row, end in split_rows(lines, dialect, header, first_line=line, more=more):
@@ -104,18 +109,18 @@ def _irregular_batch(block: str, dialect: Dialect, header: Header, line: int, *,
         else:
             rows[i] = [*row, *[""] * width][:width] if "".join(row).strip() else [""] * width
 
-    def original() -> list[bytes]:
+    def raw_lines() -> list[bytes]:
         texts = ["".join(lines[start:end]).rstrip("\r\n") for start, end in pairwise(starts)]
         for i, row in ragged.items():
             texts[i] = _fitted_text(texts[i], row, rows[i], dialect)
         return [text.encode() for text in texts]
 
-    batch = Batch(text_cells(rows, width), line + np.array(starts[:-1], int), original, unreadable=too_wide)
+    batch = Batch(text_cells(rows, width), line + np.array(starts[:-1], int), raw_lines, unreadable=too_wide)
     return batch, "".join(lines[starts[-1] :]), line + starts[-1]
 
 
 def _fitted_text(text: str, row: list[str], fitted: list[str], dialect: Dialect) -> str:
-    """A ragged row's text at the header's width, so that a cell added to it lands under its heading."""
+    """Return a ragged row's text at the header's width, so that a cell added to it lands under its heading."""
     missing = len(fitted) - len(row)
     if missing > 0:
         empty = ' ""' if dialect.separator == " " else dialect.separator
@@ -126,7 +131,10 @@ def _fitted_text(text: str, row: list[str], fitted: list[str], dialect: Dialect)
 
 
 def _lined_up(line: str, dialect: Dialect) -> list[str] | None:
-    """Among spaces an empty cell leaves no trace, so each word goes to the one heading that it stands under."""
+    """Cut a line of columns that are lined up with spaces.
+
+    Among spaces an empty cell leaves no trace, so each word goes to the one heading that it stands under.
+    """
     cells = [""] * len(dialect.headings)
     for word in re.finditer(r"\S+", line):
         under = [j for j, span in enumerate(dialect.headings) if span.start < word.end() and word.start() < span.stop]

@@ -17,7 +17,7 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def simplified(cells: pa.Array) -> pa.Array:
-    """The same values without their packing: categories are looked up, and UUIDs and bytes become text."""
+    """Return the same values without their packing: categories are looked up, and UUIDs and bytes become text."""
     kind = cells.type
     if pa.types.is_dictionary(kind):
         return simplified(cells.dictionary).take(cells.indices)
@@ -33,7 +33,7 @@ def simplified(cells: pa.Array) -> pa.Array:
 
 
 def as_doubles(floats: pa.Array) -> pa.Array:
-    """Floats of any width, as the numbers that they print as. A plain cast makes float32's 0.1 into 0.10000000149."""
+    """Widen floats to the numbers that they print as. A plain cast turns float32's 0.1 into 0.10000000149."""
     if pa.types.is_float16(floats.type):  # Arrow prints these as if they were wider
         halves = floats.to_numpy(zero_copy_only=False).astype(np.float16)
         return pc.if_else(floats.is_valid(), halves.astype(str).astype(float), None)
@@ -43,7 +43,7 @@ def as_doubles(floats: pa.Array) -> pa.Array:
 
 
 def cell_texts(cells: pa.Array) -> list[str]:
-    """Each value as a cell of a CSV file, which is empty for a null. Lists and records are JSON."""
+    """Return each value as a cell of a CSV file, which is empty for a null. Lists and records are JSON."""
     cells = simplified(cells)
     kind = cells.type
     if pa.types.is_nested(kind):
@@ -61,7 +61,7 @@ def cell_texts(cells: pa.Array) -> list[str]:
 
 
 def json_texts(cells: pa.Array) -> list[str]:
-    """Each value as JSON. Numbers keep every digit, and dates and times are strings."""
+    """Return each value as JSON. Numbers keep every digit, and dates and times are strings."""
     cells = simplified(cells)
     kind = cells.type
     if pa.types.is_floating(kind):
@@ -80,7 +80,7 @@ def json_texts(cells: pa.Array) -> list[str]:
 
 
 def json_text(value: str | float | dict[str, str] | None) -> str:
-    """JSON has no NaN or infinity, so the first is null and the second a string."""
+    """Write one value as JSON, which has no NaN or infinity. The first becomes null and the second a string."""
     if isinstance(value, float) and not math.isfinite(value):
         return "null" if math.isnan(value) else f'"{value}"'
     return _ENCODER.encode(value)
@@ -110,7 +110,7 @@ def _duration_text(ticks: int, unit: str) -> str:
 
 
 def _bytes_text(raw: bytes) -> str:
-    """Some programs store text as bytes. Any other bytes are written in hexadecimal."""
+    """Decode bytes that hold UTF-8 text, and write any others in hexadecimal."""
     try:
         return raw.decode()
     except UnicodeDecodeError:
@@ -133,6 +133,6 @@ def _json_maps(maps: pa.MapArray) -> list[str]:
 
 
 def _joined_by_list(items: list[str], lists: pa.Array) -> list[str]:
-    """`items` are those of all the lists, end to end."""
+    """Join the items of each list with commas. `items` holds those of all the lists, end to end."""
     remaining = iter(items)
     return [", ".join(islice(remaining, length or 0)) for length in pc.list_value_length(lists).to_pylist()]

@@ -12,17 +12,11 @@ lazy from python_calamine import CalamineWorkbook, CellError
 
 from .. import limits
 from ..errors import InputError
-from .decoration import marked
 from .header import HEAD_ROWS, find_header
 from .inputs import open_bytes
-from .rows import Batch, Rows, text_cells
+from .non_cases import mark_non_cases
+from .rows import Batch, Rows, SheetValue, text_cells
 from .typed_values import float_text, timedelta_text
-
-type SheetValue = str | float | datetime.date | datetime.time | datetime.timedelta | CellError
-
-
-class SheetRows(Rows):
-    """One sheet. Its batch's original rows hold the values with their types."""
 
 
 class Workbook:
@@ -43,12 +37,12 @@ class Workbook:
         header = find_header([list(map(_text, row)) for row in rows[: top + HEAD_ROWS]])
         rows = rows[header.start :]
         cells = text_cells([list(map(_text, row)) for row in rows], len(header.headings))
-        batch = Batch(cells, range(header.start + 1, header.start + 1 + len(rows)), lambda: rows)
-        return SheetRows(header.headings, lambda: marked(iter([batch] if rows else []), header), header.notices)
+        batch = Batch(cells, range(header.start + 1, header.start + 1 + len(rows)), sheet_values=rows)
+        return Rows(header.headings, lambda: mark_non_cases(iter([batch] if rows else []), header), header.notices)
 
 
 def value_text(value: SheetValue) -> str:
-    """A value as a cell of a CSV file."""
+    """Return a value as a cell of a CSV file."""
     if isinstance(value, str):
         return value
     if isinstance(value, float):
@@ -61,7 +55,10 @@ def value_text(value: SheetValue) -> str:
 
 
 def _text(value: SheetValue) -> str:
-    """An error such as #N/A is no score and no class, so it is read as an empty cell. It is written back as it was."""
+    """Give the text that a value is read as.
+
+    An error such as #N/A is no score and no class, so it is read as an empty cell. It is written back as it was.
+    """
     return "" if isinstance(value, CellError) else value_text(value)
 
 
@@ -79,7 +76,10 @@ def _damage_reported() -> Iterator[None]:
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
-    """The reader allocates a sheet's whole rectangle, so two far-apart cells could exhaust memory."""
+    """Refuse a workbook that is too large to open.
+
+    The reader allocates a sheet's whole rectangle, so two far-apart cells could exhaust memory.
+    """
     if "xl/workbook.xml" not in archive.namelist():
         raise InputError("The file is a zip archive but not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
     limits.check(sum(member.file_size for member in archive.infolist()), limits.MAX_BYTES, "bytes once unpacked")

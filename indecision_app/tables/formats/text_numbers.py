@@ -22,7 +22,7 @@ def _number_pattern(decimal: str) -> str:
 
 
 def decimal_marks(rows: Rows, cells: pa.Table) -> list[str | None]:
-    """For each column, the decimal mark of its numbers, or None if it is to stay text."""
+    """Find the decimal mark of each column's numbers, or None for a column that is to stay text."""
     if isinstance(rows, TextRows):
         texts = [pc.utf8_trim_whitespace(column) for column in cells.columns]
         fits = [{mark: _count(text, _number_pattern(mark)) for mark in ".,"} for text in texts]
@@ -37,7 +37,7 @@ def decimal_marks(rows: Rows, cells: pa.Table) -> list[str | None]:
 
 
 def as_plain_numbers(text: pa.Array, mark: str) -> list[str | None]:
-    """Each cell as a program would write its number, digit for digit; None where it holds none."""
+    """Return each cell as a program would write its number, digit for digit; None where it holds none."""
     text = pc.utf8_trim_whitespace(text)
     plain = pc.replace_substring_regex(text, r"^\+|[. \xa0]" if mark == "," else r"^\+|[, \xa0]", "")
     plain = pc.replace_substring_regex(pc.replace_substring(plain, ",", "."), r"^(-?)\.", r"\10.")

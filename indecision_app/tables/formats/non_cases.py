@@ -4,7 +4,7 @@ A case with no score goes to review and is counted, so a row is set aside only o
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from functools import cached_property
 from itertools import takewhile
 
@@ -33,8 +33,8 @@ _NOTE = re.compile(
 _FAILURE = re.compile(r"err|fail|time.?out|timed|pending|unknown|missing|invalid|no score|avail|^#\w|^[<>≤≥]|^.?inf")
 
 
-def marked(batches: Iterator[Batch], header: Header) -> Iterator[Batch]:
-    """Batches of text cells, with the rows that are not cases marked."""
+def mark_non_cases(batches: Iterator[Batch], header: Header) -> Iterator[Batch]:
+    """Pass on batches of text cells, marking the rows that are not cases."""
     held: list[Batch] = []  # the rows under the data may straddle the last two batches
     more_header: list[tuple[str, ...]] = []
     for batch in batches:
@@ -61,10 +61,13 @@ def _mark_the_end(batches: list[Batch]) -> None:
         _set_aside(batch, {row - start: why for row, why in footer.items() if 0 <= row - start < len(batch.cells)})
         start += len(batch.cells)
     # In a single column an empty line is a missing score, but not those that merely end the file.
-    if batch.cells.num_columns == 1 and batch.original:
-        lines = batch.original()
+    if batch.cells.num_columns == 1 and (lines := _uncut_rows(batch)):
         ending = takewhile(lambda row: not lines[row] or row in batch.set_aside, reversed(range(len(lines))))
         batch.blank = np.array(sorted(set(ending) - set(batch.set_aside)), int)
+
+
+def _uncut_rows(batch: Batch) -> Sequence[Sized]:
+    return batch.raw_lines() if batch.raw_lines else batch.sheet_values or ()
 
 
 def _set_aside(batch: Batch, rows: dict[int, str]) -> None:
@@ -120,7 +123,7 @@ def _row(cells: pa.Table, row: int) -> tuple[str, ...]:
 
 
 def _filled(row: Sequence[str], others: list[tuple[str, ...]]) -> list[tuple[str, _Neighbours]]:
-    """The row's first filled cells, each with its column's cells in the other rows."""
+    """Return the row's first filled cells, each with its column's cells in the other rows."""
     places = [j for j, cell in enumerate(row) if not names.is_missing(cell)][:30]
     return [(row[j], _Neighbours([other[j] for other in others])) for j in places]
 
@@ -138,14 +141,14 @@ def _blank_rows(cells: pa.Table) -> np.ndarray:
 
 
 def _rows_ending(column: pa.ChunkedArray, text: str) -> list[int]:
-    """The rows whose cell ends with `text`. A look through the raw bytes rules out most columns at once."""
+    """Return the rows whose cell ends with `text`. A look through the raw bytes rules out most columns at once."""
     if not any(holds(chunk, text) for chunk in column.chunks):
         return []
     return pc.indices_nonzero(pc.ends_with(column, text).combine_chunks()).to_pylist()
 
 
 def _subtotals(cells: pa.Table) -> list[int]:
-    """Totals between groups of rows. Only among ids is a plain Total sure not to be a value."""
+    """Find totals between groups of rows. Only among ids is a plain "Total" sure not to be a value."""
     first = cells.column(0)
     if not (rows := _rows_ending(first, "otal")):
         return []
@@ -155,7 +158,7 @@ def _subtotals(cells: pa.Table) -> list[int]:
 
 
 def _repeated_headers(cells: pa.Table, header: Header, more_header: list[tuple[str, ...]]) -> Iterator[int]:
-    """Where files were joined end to end: each header, with the title above it and the units under it."""
+    """Find the headers that recur where files were joined end to end, with their titles and units."""
     headings = [heading.strip() for heading in header.headings]
     places = [j for j in (*header.numeric, *range(len(headings))) if headings[j] and not looks_numeric(headings[j])]
     for row in _rows_ending(cells.column(places[0]), header.headings[places[0]]) if places else []:
@@ -170,7 +173,7 @@ def _repeated_headers(cells: pa.Table, header: Header, more_header: list[tuple[s
 
 
 def _more_header_rows(cells: pa.Table) -> Iterator[int]:
-    """Units, types or descriptions, between the header and the first case."""
+    """Find the rows of units, types or descriptions between the header and the first case."""
     rows = _texts(cells, 0, _MOST_HEADER_ROWS + _n_neighbours(cells))
     data = [row for row in rows if any(map(_is_number, row))]
     for at, row in enumerate(rows[:_MOST_HEADER_ROWS]):
@@ -178,24 +181,31 @@ def _more_header_rows(cells: pa.Table) -> Iterator[int]:
         if not filled:
             if len(row) > 1 and set(row) - {""} == {"-"}:  # no column has a unit
                 yield at
-            continue
-        if not data or any(column.resemble(cell) for cell, column in filled):
+        elif data and _describes_the_columns(filled, width=len(row)):
+            yield at
+        else:
             return
-        failed = any(column.numeric and _FAILURE.search(cell.casefold()) for cell, column in filled)
-        misfits = [column.numeric for _, column in filled if not column.free]
-        # One misfit beside free text may be a name and a broken score.
-        worded = any(misfits) and len(misfits) >= min(2, len(row), len(filled) + 1)
-        if failed or not (worded or any(describes_column(cell) for cell, _ in filled)):
-            return
-        yield at
+
+
+def _describes_the_columns(filled: list[tuple[str, _Neighbours]], width: int) -> bool:
+    """Tell a row of units or descriptions from a case, even from one whose score is an error message."""
+    for cell, column in filled:
+        if column.resemble(cell) or (column.numeric and _FAILURE.search(cell.casefold())):
+            return False
+    if any(describes_column(cell) for cell, _ in filled):
+        return True
+    misfits = [column for _, column in filled if not column.free]
+    # One misfit beside free text may be a name and a broken score.
+    enough = min(2, width, len(filled) + 1)
+    return len(misfits) >= enough and any(column.numeric for column in misfits)
 
 
 def _footer(cells: pa.Table) -> dict[int, str]:
-    """Summary rows and footnotes under the last case."""
+    """Find the summary rows and footnotes under the last case, and say which each is."""
     end = len(cells) if any(_row(cells, len(cells) - 1)) else _end_of_text(cells)
     start = max(0, end - _MOST_FOOTER_ROWS - _n_neighbours(cells))
     rows = _texts(cells, start, end)
-    data = [at for at, row in enumerate(rows) if sum(map(bool, row)) > (len(row) > 1) and any(map(_is_number, row))]
+    data = [at for at, row in enumerate(rows) if _is_like_a_case(row)]
     found: dict[int, str] = {}
     doubtful: list[int] = []  # alone, Max may be somebody's name
     for at in reversed(range(max(1, len(rows) - _MOST_FOOTER_ROWS), len(rows))):
@@ -214,17 +224,24 @@ def _footer(cells: pa.Table) -> dict[int, str]:
             found[start + at] = "a footnote"
         else:
             break
-    return found | dict.fromkeys(doubtful if "a summary row" in found.values() else [], "a summary row")
+    if "a summary row" in found.values():
+        found |= dict.fromkeys(doubtful, "a summary row")
+    return found
+
+
+def _is_like_a_case(row: Sequence[str]) -> bool:
+    n_filled = sum(1 for cell in row if cell)
+    return n_filled >= min(2, len(row)) and any(map(_is_number, row))
 
 
 def _end_of_text(cells: pa.Table) -> int:
-    """A sheet may run on for thousands of empty rows."""
+    """Find where the filled rows end, since a sheet may run on for thousands of empty ones."""
     blank = _blank_rows(cells)
     return len(cells) - int(np.count_nonzero(blank == np.arange(len(cells) - len(blank), len(cells))))
 
 
 def _is_footnote(filled: list[tuple[str, _Neighbours]], *, apart: bool) -> bool:
-    """Whether a last row is a remark. An id or a class with no score is not."""
+    """Tell whether a last row is a remark. An id or a class with no score is not."""
     (text, column), *rest = filled
     if column.resemble(text) or not column.cells:
         return False
