@@ -12,19 +12,22 @@ LEAST_RIGHT = 0.02  # two columns that agree less often are not about the same t
 
 
 def sometimes_agree(answer: Column, right: Column) -> bool:
-    return bool(np.count_nonzero(marked(answer, right) == 1) > LEAST_RIGHT * np.count_nonzero(~right.gaps))
+    return bool(np.count_nonzero(mark_answers(answer, right) == 1) > LEAST_RIGHT * np.count_nonzero(~right.gaps))
 
 
-def marked(answer: Column, right: Column, ignore: tuple[str, ...] = ()) -> np.ndarray:
-    """1 where the two are the same text or the same number, else 0; UNLABELLED where no right answer is known."""
+def mark_answers(answer: Column, right: Column, ignore: tuple[str, ...] = ()) -> np.ndarray:
+    """Mark each answer 1 if it is the same text or number as the right one, and 0 if not.
+
+    A row whose right answer is unknown is marked UNLABELLED.
+    """
     given, wanted = _as_compared(answer), _as_compared(right)
-    x, y = (column.grouped_by(",").exact_numbers for column in (answer, right))
+    x, y = (column.with_thousands_mark(",").exact_numbers for column in (answer, right))
     same = pc.equal(given, wanted).to_numpy() | ((x == y) & (np.abs(y) < 2**53))  # longer numbers lose digits
     unknown = pc.is_in(wanted, pa.array([*_NO_ANSWER, *(value.strip().lower() for value in ignore)]))
     return np.where(unknown.to_numpy(), UNLABELLED, same).astype(np.int8)
 
 
 def _as_compared(column: Column) -> pa.ChunkedArray:
-    """Without the differences that a reader does not see: case, the kind of space, and how an accent is encoded."""
+    """Remove the differences that a reader does not see: case, the kind of space, and how an accent is encoded."""
     text = pc.utf8_normalize(pc.utf8_lower(column.trimmed()), "NFD")
     return pc.replace_substring_regex(text, r"[\s\p{Zs}]+", " ")

@@ -16,7 +16,7 @@ def looks_numeric(cell: str) -> bool:
 
 
 def as_numpy(array: pa.Array, dtype: type) -> np.ndarray:
-    """A view of the values. Arrow's own conversions import pandas, which costs as much as reading 5e6 rows."""
+    """Return a view of the values. Arrow's own conversions import pandas, which costs as much as reading 5e6 rows."""
     if array.null_count:
         array = array.fill_null(np.nan)
     return np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * np.dtype(dtype).itemsize)
@@ -28,13 +28,13 @@ def as_mask(array: pa.Array) -> np.ndarray:
 
 
 def as_arrow(numbers: np.ndarray) -> pa.Array:
-    """The reverse of `as_numpy`."""
+    """View a numpy array as an Arrow array."""
     buffer = pa.py_buffer(np.ascontiguousarray(numbers))
     return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, buffer])
 
 
 def as_strings(texts: Sequence[str]) -> pa.Array:
-    """`pa.array`, without its import of pandas."""
+    """Make an Arrow array of strings. Unlike `pa.array`, this does not import pandas."""
     joined = "".join(texts)
     lengths = map(len, texts if joined.isascii() else map(str.encode, texts))
     ends = np.r_[0, np.fromiter(lengths, np.int32, len(texts))].cumsum(dtype=np.int32)
@@ -42,7 +42,7 @@ def as_strings(texts: Sequence[str]) -> pa.Array:
 
 
 def as_text(cells: pa.Array) -> pa.Array:
-    """Any cells as strings, with "" for nulls."""
+    """Convert any cells to strings, with "" for nulls."""
     if isinstance(cells.type, pa.UuidType):
         return as_strings(["" if cell is None else str(cell) for cell in cells.to_pylist()])
     try:
@@ -53,12 +53,12 @@ def as_text(cells: pa.Array) -> pa.Array:
 
 
 def is_varied(cells: pa.Array) -> bool:
-    """Whether the first cells alone have far more values than a yes or no has spellings."""
+    """Tell whether the first cells alone have far more values than a yes or no has spellings."""
     return len(as_text(cells.slice(0, 1000)).unique()) > 50
 
 
 def as_letters(text: pa.Array) -> np.ndarray | None:
-    """The cells' bytes, if each cell is one byte of text."""
+    """Return the cells' bytes, if each cell is one byte of text."""
     if text.type != pa.string():
         return None
     _, offsets, data = text.buffers()
@@ -68,7 +68,7 @@ def as_letters(text: pa.Array) -> np.ndarray | None:
 
 
 def holds(text: pa.Array, wanted: str) -> bool:
-    """Whether the cells' raw bytes hold this text: far quicker than asking cell by cell."""
+    """Tell whether the cells' raw bytes hold this text: far quicker than asking cell by cell."""
     if not len(text):
         return False
     _, offsets, data = text.buffers()
@@ -78,7 +78,7 @@ def holds(text: pa.Array, wanted: str) -> bool:
 
 
 def encodable(text: str) -> str:
-    """JSON and Python can hold half of an emoji, which UTF-8 cannot."""
+    """Escape what UTF-8 cannot hold, such as half of an emoji, which JSON and Python allow."""
     return text.encode(errors="backslashreplace").decode()
 
 
@@ -87,7 +87,7 @@ def is_list(kind: pa.DataType) -> bool:
 
 
 def as_lists(cells: pa.Array) -> pa.Array | None:
-    """Vectors, whether Parquet lists, Spark's structs or text such as [0.2, 0.8]; None for other types."""
+    """Read vectors from Parquet lists, Spark's structs or text such as [0.2, 0.8]. Other types give None."""
     if pa.types.is_struct(cells.type) and cells.type.get_field_index("values") >= 0:
         cells = pc.struct_field(cells, "values")
     if is_list(cells.type):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -36,28 +36,30 @@ class Levels:
     totals: np.ndarray
 
     def seen(self, rows: np.ndarray | None = None, *, empty: bool = False) -> dict[str, int]:
-        """How often each value occurs in the rows of this mask; the empty cell only if asked for."""
+        """Say how often each value occurs in the rows of this mask; the empty cell only if asked for."""
         totals = self.totals if rows is None or rows.all() else np.bincount(self.codes[rows], minlength=len(self.names))
         return {name: int(total) for name, total in zip(self.names, totals, strict=True) if (name or empty) and total}
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """One column of a table, which can be read as numbers or as classes. Each reading is made once and kept."""
+
     name: str
     cells: pa.ChunkedArray
     element: tuple[int, int] | None = None  # (place, length), when this is one element of a column of vectors
     thousands: str = ""  # the mark that makes 1,234 or 1.234 over a thousand
     held: tuple[NumberBlock, int] | None = None  # a block that has its numbers, and its place among the block's
-    _grouped: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
+    _by_mark: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
 
-    def grouped_by(self, mark: str) -> Column:
-        """The column with this mark read as one between thousands."""
+    def with_thousands_mark(self, mark: str) -> Column:
+        """Return the column with this mark read as one between thousands."""
         if mark == self.thousands or (mark == "," and "decimal comma" not in self._parsed.written):
             return self
-        return self._grouped.setdefault(mark, replace(self, thousands=mark))
+        return self._by_mark.setdefault(mark, replace(self, thousands=mark))
 
     def parse(self, scale: str = "probability") -> Numbers:
-        """The numbers, where 65% is 0.65 on any scale but percent."""
+        """Return the numbers, where 65% is 0.65 on any scale but percent."""
         same = scale != "percent" or "percent sign" not in self._parsed.written
         return self._parsed if same else parse_together([self], scale)
 
@@ -73,7 +75,7 @@ class Column:
 
     @property
     def exact_numbers(self) -> np.ndarray:
-        """NaN also for a cell that only gives a limit."""
+        """The numbers, with NaN for a cell such as <2 that only gives a limit."""
         return self.numbers if self._parsed.sides is None else np.where(self._parsed.sides, np.nan, self.numbers)
 
     @cached_property
@@ -100,20 +102,21 @@ class Column:
 
     @cached_property
     def exact_levels(self) -> Levels | None:
-        """With values that differ by case kept apart. None if they are far more than there can be classes."""
+        """The distinct values, keeping apart those that differ by case. It is None if they are too many."""
         parts = self._each(lambda chunk: _encoded(self._chunk(chunk)))
         spellings: Counter[str] = Counter()
         for part in parts:
             if part is None or len(spellings) > _MOST_SPELLINGS:
                 return None
-            for text, total in zip(part[0], part[2].tolist(), strict=True):
+            for text, total in zip(part.texts, part.totals.tolist(), strict=True):
                 spellings[text.strip()] += total
         ordered, place_of, totals = _merged(spellings, names.cased_key)
-        codes = [_recoded(part[1], [place_of[text.strip()] for text in part[0]]) for part in parts if part]
+        codes = [_recoded(part.places, [place_of[text.strip()] for text in part.texts]) for part in parts if part]
         return Levels(ordered, np.concatenate(codes, dtype=np.int16), totals)
 
     @cached_property
     def levels(self) -> Levels | None:
+        """The distinct values, whatever their case. It is None if they are too many to be classes."""
         exact = self.exact_levels
         if exact is None or not names.twins(exact.names):
             return exact
@@ -121,6 +124,7 @@ class Column:
         return Levels(ordered, _recoded(exact.codes, [place_of[name] for name in exact.names]), totals)
 
     def classes(self, *, exact: bool = False) -> Levels:
+        """Return `levels` or `exact_levels`, and refuse a column that has too many."""
         levels = self.exact_levels if exact else self.levels
         if levels is None:
             raise InputError(
@@ -159,7 +163,7 @@ class Column:
         return self.texts(row, 1)[0].strip()
 
     def at(self, rows: np.ndarray) -> Column:
-        """These rows, given in order; as numbers, if the text of any was dropped."""
+        """Take these rows, which must be in order. If the text of any was dropped, all are taken as numbers."""
         bounds, taken = np.searchsorted(rows, self._starts), []
         for chunk in np.flatnonzero(np.diff(bounds)).tolist():
             own = rows[bounds[chunk] : bounds[chunk + 1]] - self._starts[chunk]
@@ -171,7 +175,7 @@ class Column:
         return replace(self, cells=pa.chunked_array([pa.concat_arrays(taken)]), held=None)
 
     def _in_place_of(self, chunk: int) -> np.ndarray | None:
-        """The numbers of a chunk whose text was dropped."""
+        """Return the numbers of a chunk whose text was dropped."""
         if self.held is None or (cells := self.cells.chunk(chunk)).null_count < len(cells):
             return None
         numbers = self.held[0].values[self._starts[chunk] : self._starts[chunk + 1], self.held[1]]
@@ -194,15 +198,15 @@ class Column:
         return np.cumsum([0, *map(len, self.cells.chunks)])
 
     def _each[T](self, convert: Callable[[int], T]) -> list[T]:
-        """`convert` of each chunk's number."""
+        """Call `convert` with the number of each chunk."""
         return _mapped(convert, range(self.cells.num_chunks), in_threads=len(self.cells) >= 50_000)
 
 
 Columns = Mapping[str, Column]
 
 
-def _mapped[T](work: Callable[[Any], T], items: Collection[Any], *, in_threads: bool) -> list[T]:
-    """Threads pay on long columns, as Arrow releases the GIL."""
+def _mapped[Item, T](work: Callable[[Item], T], items: Collection[Item], *, in_threads: bool) -> list[T]:
+    """Do the work for each item. Threads pay on long columns, since Arrow releases the GIL."""
     if not in_threads or len(items) == 1:
         return list(map(work, items))
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
@@ -210,7 +214,10 @@ def _mapped[T](work: Callable[[Any], T], items: Collection[Any], *, in_threads: 
 
 
 def parse_together(columns: list[Column], scale: str) -> Numbers:
-    """(n,) for one column, else a matrix, filled a chunk of rows at a time since one strided column is slow to fill."""
+    """Read columns as numbers: an array of shape (n,) for one column, and (n, K) for several.
+
+    The matrix is filled a chunk of rows at a time, since filling it column by column is slow.
+    """
     per_cent = 1 if scale == "percent" else 100
     if len(columns) == 1 == columns[0].cells.num_chunks:
         return as_numbers(columns[0]._chunk(0), columns[0].thousands, per_cent)
@@ -234,7 +241,9 @@ def parse_together(columns: list[Column], scale: str) -> Numbers:
 
 
 def _held_together(columns: list[Column]) -> np.ndarray | None:
-    """The columns' numbers from a block that has them all: its own matrix, if they are all of it and in its order."""
+    """Return the columns' numbers from a block that has them all: its own matrix, if they are all of it and in its
+    order.
+    """
     held = [column.held for column in columns if column.held and column.thousands != "."]
     if len(held) < len(columns) or not (block := held[0][0]).plain:
         return None
@@ -245,16 +254,13 @@ def _held_together(columns: list[Column]) -> np.ndarray | None:
 
 
 def _recoded(codes: np.ndarray, places: list[int]) -> np.ndarray:
-    """`places[code]` for each code. Of two, arithmetic is several times quicker than looking up."""
-    if len(places) == 2:
-        return codes * np.int16(places[1] - places[0]) + np.int16(places[0])
     return np.array(places, np.int16).take(codes)
 
 
 def _merged(
     spellings: Mapping[str, int], key: Callable[[str], str]
 ) -> tuple[tuple[str, ...], dict[str, int], np.ndarray]:
-    """Each key's commonest spelling in sorted order, every spelling's place among them, and their totals."""
+    """Return each key's commonest spelling in sorted order, every spelling's place among them, and their totals."""
     best = {key(text): text for text in sorted(spellings, key=lambda text: (spellings[text], text))}
     ordered = tuple(names.in_order(best.values()))
     places = {key(name): place for place, name in enumerate(ordered)}
@@ -262,8 +268,14 @@ def _merged(
     return ordered, place_of, np.bincount(list(place_of.values()), list(spellings.values()))
 
 
-def _encoded(cells: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray] | None:
-    """The distinct texts, each cell's place among them, and their totals."""
+class _Encoded(NamedTuple):
+    texts: list[str]  # each distinct text once
+    places: np.ndarray  # each cell's place among them
+    totals: np.ndarray  # how many cells have each
+
+
+def _encoded(cells: pa.Array) -> _Encoded | None:
+    """Tally the texts of some cells. The result is None if they are too varied to be classes."""
     if found := _few_values(cells):
         return found
     encoded = as_text(cells).dictionary_encode()
@@ -271,11 +283,14 @@ def _encoded(cells: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray] | None
         return None
     places = as_numpy(encoded.indices, np.int32)
     totals = np.bincount(places, minlength=len(encoded.dictionary))
-    return encoded.dictionary.to_pylist(), places.astype(np.int16), totals
+    return _Encoded(encoded.dictionary.to_pylist(), places.astype(np.int16), totals)
 
 
-def _few_values(cells: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray] | None:
-    """Most truths have two values, and comparing with each is several times quicker than hashing."""
+def _few_values(cells: pa.Array) -> _Encoded | None:
+    """Tally cells that have at most three values, or return None.
+
+    Most truths have two values, and comparing with each is several times quicker than hashing.
+    """
     coded = cells.indices if pa.types.is_dictionary(cells.type) else cells
     if len(cells) < 10_000 or cells.null_count or not str(coded.type).startswith(_COMPARABLE):
         return None
@@ -289,7 +304,7 @@ def _few_values(cells: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray] | N
     if totals.sum() < len(cells):
         return None
     places = sum((k * mask.view(np.int8) for k, mask in enumerate(masks) if k), np.zeros(len(cells), np.int8))
-    return as_text(values if coded is cells else cells.dictionary.take(values)).to_pylist(), places, totals
+    return _Encoded(as_text(values if coded is cells else cells.dictionary.take(values)).to_pylist(), places, totals)
 
 
 class ColumnPlan:

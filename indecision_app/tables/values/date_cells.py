@@ -23,7 +23,7 @@ class Epoch:
     per_day: float = 1
 
     def days(self, counts: np.ndarray, span: tuple[np.datetime64, np.datetime64]) -> np.ndarray:
-        """The day that each count gives, or NaT if that is outside the span."""
+        """Return the day that each count gives, or NaT if that is outside the span."""
         start, elapsed = np.datetime64(self.start), np.floor(counts / self.per_day)
         least, most = ((end - start).astype(int) for end in span)
         within = (least <= elapsed) & (elapsed < most)
@@ -66,14 +66,14 @@ _ORDERS = {"year-first": "%y %m %d", "day-first": "%d %m %y", "month-first": "%m
 
 
 def without_clocks(texts: pa.Array) -> pa.Array:
-    """The cells without their time of day, which leaves few distinct ones."""
+    """Return the cells without their time of day, which leaves few distinct ones."""
     texts = pc.replace_substring_regex(texts, _CLOCK, "")
     texts = pc.replace_substring_regex(texts, rf"^({_YEAR}\d{{4}})T?{_HOUR}[0-5]\d[0-5]\dZ?$", r"\1")
     return pc.utf8_trim_whitespace(texts)
 
 
 def written_day(text: str, form: str) -> date | None:
-    """The day that a cell spells out in this form, if any. A week or a month gives its first day."""
+    """Return the day that a cell spells out in this form, if any. A week or a month gives its first day."""
     try:
         return _day(names.cased_key(text), form)
     except ValueError, OverflowError:  # the calendar has no such day
@@ -81,7 +81,7 @@ def written_day(text: str, form: str) -> date | None:
 
 
 def has_short_year(text: str) -> bool:
-    """Whether the cell is three numbers of which none is plainly the year."""
+    """Tell whether the cell is three numbers of which none is plainly the year."""
     parts = _three_parts(names.cased_key(text))
     return parts is not None and len(parts[3]) == 2
 
@@ -114,7 +114,10 @@ def _in_order(parts: re.Match[str], form: str) -> date:
 
 
 def _in_words(text: str, *, year_first: bool) -> date | None:
-    """A cell must name its year and month. It has left one out if two different defaults give two dates."""
+    """Read a date such as "31 March 2026".
+
+    A cell must name its year and month. It has left one out if two different defaults give two dates.
+    """
     defaults = (datetime(2000, 1, 1), datetime(2004, 3, 1))
     one, other = (parse(text, default=default, yearfirst=year_first, ignoretz=True) for default in defaults)
     return one.date() if one == other else None

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import Ambiguous, Answers, InputError, quoted
-from . import names
+from . import hints, names
 from .columns import Column
 from .date_cells import CALENDAR_FORMS, EPOCHS, has_short_year, without_clocks, written_day
 from .numerals import as_numbers
@@ -25,7 +25,10 @@ Readings = dict[str, np.ndarray]  # for each form, the day of each distinct cell
 
 
 def days_of(column: Column, form: str | None, line: Callable[[int], int]) -> np.ndarray:
-    """Each row's day as its cell states it, or NaT for an empty cell. `line` gives a row's line, for messages."""
+    """Return each row's day as its cell states it, or NaT for an empty cell.
+
+    `line` gives a row's line, for messages.
+    """
     if form not in (None, *DATE_FORMS):
         raise InputError(f"dates must be one of {', '.join(DATE_FORMS)}, got {form!r}.")
     if _is_typed(column):
@@ -43,11 +46,11 @@ def days_of(column: Column, form: str | None, line: Callable[[int], int]) -> np.
 
 
 def looks_like_dates(column: Column) -> bool:
-    """Whether most of the first cells can be dates. A count of days or seconds needs a name that says so."""
+    """Tell whether most of the first cells can be dates. A count of days or seconds needs a name that says so."""
     if _is_typed(column):
         return column.cells.null_count < len(column.cells)
     cells = _Cells(column.at(np.arange(min(len(column.cells), ROWS_SAMPLED))))
-    forms = DATE_FORMS if names.says(column.name, _NAMES) else CALENDAR_FORMS
+    forms = DATE_FORMS if hints.says(column.name, _NAMES) else CALENDAR_FORMS
     most_read = max(np.count_nonzero(~np.isnat(cells.read(form, _RECENT))) for form in forms)
     return bool(most_read > 0.75 * np.count_nonzero(~cells.empty))
 
@@ -76,7 +79,7 @@ class _Cells:
         return {form: self.read(form, _RECENT) for form in DATE_FORMS}
 
     def read(self, form: str, span: tuple[np.datetime64, np.datetime64]) -> np.ndarray:
-        """Each cell's day in this form, or NaT. A count of days or seconds must give a day within the span."""
+        """Return each cell's day in this form, or NaT. A count of days or seconds must give a day within the span."""
         days = np.full(len(self.texts), np.datetime64("NaT", "D"))
         is_number = ~np.isnan(self.numbers)
         written = ~self.empty
@@ -94,11 +97,11 @@ class _Cells:
         return days
 
     def unread(self, days: np.ndarray) -> np.ndarray:
-        """Which cells hold something, and yet got no day."""
+        """Tell which cells hold something, and yet got no day."""
         return np.isnat(days) & ~self.empty
 
     def first_row(self, among: np.ndarray) -> int:
-        """The first row whose cell is one of those in this mask."""
+        """Return the first row whose cell is one of those in this mask."""
         return int(among[self.places].argmax())
 
 
@@ -112,7 +115,7 @@ def _without_repeats(readings: Readings) -> Readings:
 
 
 def _is_a_guess(form: str, cells: _Cells) -> bool:
-    """Whether the only form that fits must still be confirmed."""
+    """Tell whether the only form that fits must still be confirmed."""
     if form in EPOCHS:
         return True
     # A two-digit year and a day can change places, so a single mistyped cell could be all that rules one order out.
@@ -137,7 +140,7 @@ def _question(cells: _Cells, readings: Readings) -> Ambiguous:
 
 
 def _no_date(cells: _Cells, tried: Readings, line: Callable[[int], int]) -> InputError:
-    """The refusal of the first cell that does not fit the form of most rows."""
+    """Return the refusal of the first cell that does not fit the form of most rows."""
     rows_per_cell = np.bincount(cells.places, minlength=len(cells.texts))
     form = min(tried, key=lambda way: rows_per_cell[cells.unread(tried[way])].sum())
     row = cells.first_row(cells.unread(tried[form]))

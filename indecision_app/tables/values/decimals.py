@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import Ambiguous, quoted
-from ..layout import DECIMALS
+from ..choices import DECIMALS
+from ..errors import Ambiguous, Answers, quoted
 from .cells import as_text, holds
 from .numerals import TWO_WAY, as_numbers, is_typed
 
@@ -43,7 +43,7 @@ class Convention:
         usual: str | None = None,
         expected: tuple[float, ...] = (),
     ) -> str:
-        """The mark that groups thousands in a column, or "".
+        """Return the mark that groups thousands in a column, or "".
 
         In order: the column's own cells; what the user `told` of this file; the reading nearer to the `expected`
         quantiles; the `usual` mark of the rule's own file; the rest of this file. Failing these, a question.
@@ -59,39 +59,50 @@ class Convention:
         return _OTHER[decimal]
 
     def _suggested(self, name: str, mark: str) -> str | None:
+        """Infer the decimal mark of a column whose doubtful cells hold `mark` from the rest of the file."""
         if mark == "." and self.separator is None:
             return mark  # as a sheet's own numbers are read
         head = self.heads.get(name, [])
         if any(re.match("-?[$£]", cell) for cell in head):
             return "."
-        votes = self._votes(_SHOWS[","], _SHOWS["."], [other for other in self.heads if other != name])
-        shown = "," if votes > 0 else "." if votes < 0 else None
+        shown = self._shown_by_other_columns(name)
         customary = {";": ",", ",": "."}.get(self.separator or "")
-        if any(re.fullmatch(r"-?[1-9]\d\d", cell) for cell in head):  # 950 beside 1,013
-            return _OTHER[mark] if mark not in (shown, customary) else mark if shown != _OTHER[mark] else None
-        if shown == mark or (shown and customary != mark):
-            return shown
+        if shown == mark:
+            return mark
+        if any(re.fullmatch(r"-?[1-9]\d\d", cell) for cell in head) and customary != mark:
+            return _OTHER[mark]  # beside 950, the cell 1,013 is over a thousand
+        if shown:
+            return None if customary == mark else shown
         # With nothing against it, a point is decimal as programs write it, and a comma is between semicolons.
-        return mark if not shown and mark == (customary or ".") else None
+        return mark if mark == (customary or ".") else None
+
+    def _shown_by_other_columns(self, name: str) -> str | None:
+        votes = self._votes(_SHOWS[","], _SHOWS["."], [other for other in self.heads if other != name])
+        if votes == 0:
+            return None
+        return "," if votes > 0 else "."
 
     def first_release_thousands(self, name: str) -> str:
-        """As layouts that record nothing of their scores were read: their thresholds are in these units."""
+        """Find the thousands mark as the first release did. The thresholds of its rules are in those units."""
         comma, point = _FIRST_RELEASE.format(","), _FIRST_RELEASE.format(r"\.")
         votes = self._votes(comma, point, [name]) or self._votes(comma, point, self.heads)
         return "." if votes > 0 or (not votes and self.separator == ";") else ","
 
     def _votes(self, comma: str, point: str, columns: Iterable[str]) -> int:
+        """Count how many more cells match the pattern for a decimal comma than the one for a point."""
         cells = (cell for name in columns for cell in self.heads.get(name, []))
         return sum(bool(re.fullmatch(comma, cell)) - bool(re.fullmatch(point, cell)) for cell in cells)
 
 
 def shows_point(text: pa.Array) -> bool:
-    """Whether a column's first cells settle that its decimal mark is a point, whatever follows."""
+    """Tell whether a column's first cells settle that its decimal mark is a point, whatever follows."""
     return not holds(text, ",") and len(_first(text, _SHOWS["."], ENOUGH_CELLS)) == ENOUGH_CELLS
 
 
 def _evidence(parts: Iterable[pa.Array]) -> tuple[str, list[str]]:
-    """The decimal mark that a column's first clear cells agree on (or ""), and its first cells that read two ways."""
+    """Return the decimal mark that a column's first clear cells agree on (or ""), and its first cells that read two
+    ways.
+    """
     clear: list[str] = []
     doubtful: list[str] = []
     for cells in parts:
@@ -114,23 +125,29 @@ def _first(text: pa.Array, pattern: str, most: int) -> list[str]:
 
 
 def _agreed(clear: list[str]) -> str:
-    commas = sum(bool(re.match(_SHOWS[","], cell)) for cell in clear)
-    return "" if not clear else "," if commas >= 0.75 * len(clear) else "." if commas <= 0.25 * len(clear) else ""
+    if not clear:
+        return ""
+    share_of_commas = sum(1 for cell in clear if re.match(_SHOWS[","], cell)) / len(clear)
+    if share_of_commas >= 0.75:
+        return ","
+    return "." if share_of_commas <= 0.25 else ""
 
 
 def _nearer(doubtful: list[str], mark: str, expected: tuple[float, ...]) -> str | None:
-    """The decimal mark that puts the cells nearer to the expected range, if one does."""
+    """Return the decimal mark that puts the cells nearer to the expected range, if one does."""
     if not expected:
         return None
     size = float(np.median(np.abs(as_numbers(pa.array(doubtful)).values)))
     least, most = max(expected[0], -expected[-1], 0), max(-expected[0], expected[-1], 1e-9)
     small, large = (max(least / x, x / most, 1.01) for x in (size, 1000 * size))
-    return mark if small < large else _OTHER[mark] if large < small else None
+    if small < large:
+        return mark
+    return _OTHER[mark] if large < small else None
 
 
 def _question(name: str, cell: str, mark: str) -> Ambiguous:
     small, large = cell.strip().replace(",", "."), cell.strip().replace(mark, "")
-    answers = {
+    answers: Answers = {
         f"{small if _MARK[word] == mark else large}: the decimal mark is a {word}": {"decimal": word}
         for word in DECIMALS
     }

@@ -18,7 +18,7 @@ _PLAINLY_PRINTED = (1e-3, 1e7)  # no engine prints a number in this range with a
 
 @lru_cache(maxsize=16)
 def other_spellings(groups: tuple[str, ...]) -> dict[str, int]:
-    """Other spellings of the groups in lower case, each with its group's place. One that fits two is left out."""
+    """Map other spellings of the groups, in lower case, to their group's place. One that fits two is left out."""
     own = set(map(names.key, groups))
     spelled = [{text.lower() for text in _of_moment(group) + _of_number(group)} - own for group in groups]
     uses = Counter(text for texts in spelled for text in texts)
@@ -26,7 +26,7 @@ def other_spellings(groups: tuple[str, ...]) -> dict[str, int]:
 
 
 def _of_number(text: str) -> list[str]:
-    """0.00001, 1e-05, 1e-5, 1.0e-05 and so on."""
+    """List the ways to print a very small or large number, such as 0.00001, 1e-05, 1e-5 and 1.0e-05."""
     if not _DECIMAL.fullmatch(text):
         return []
     value, (least, most) = float(text), _PLAINLY_PRINTED
@@ -41,7 +41,9 @@ def _of_number(text: str) -> list[str]:
 
 
 def _of_moment(text: str) -> list[str]:
-    """With a space or a T, any padding of the seconds, and the zone in each notation, as stated and in UTC."""
+    """List the ways to print a time: with a space or a T, any padding of the seconds, and any notation of its zone or
+    UTC.
+    """
     if not (match := _MOMENT.fullmatch(text)):
         return []
     day, clock, fraction, zone = match.groups("")

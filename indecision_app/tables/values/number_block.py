@@ -30,7 +30,7 @@ class NumberBlock:
 
     @classmethod
     def fitting(cls, first: pa.Table, size: int) -> NumberBlock | None:
-        """A block for a text file of `size` bytes that starts with these cells, if it would gain by one."""
+        """Return a block for a text file of `size` bytes that starts with these cells, if it would gain by one."""
         if size < 8 * decoding.BLOCK_SIZE:
             return None
         heads = (column.combine_chunks() for column in first.slice(0, 2000).columns)
@@ -40,13 +40,13 @@ class NumberBlock:
         return cls(found, min(size // _SHORT_CELL, limits.MAX_CELLS) // first.num_columns)
 
     def add(self, cells: pa.Table) -> None:
-        """They are parsed while the next batch is read, and no further behind than that."""
+        """Take a batch of cells. They are parsed while the next batch is read, and never lag further than that."""
         self._parts.append(self._worker.submit(self._parsed, cells, keep_text=not self._parts))
         if len(self._parts) > 1:
             self._parts[-2].result()
 
     def finish(self) -> list[pa.Table]:
-        """The cells that were added, with a chunk of nulls wherever text was dropped."""
+        """Return the cells that were added, with a chunk of nulls wherever text was dropped."""
         self._worker.shutdown()
         self.values.resize((self._n_rows, len(self.places)), refcheck=False)
         self.values.flags.writeable = False
@@ -61,14 +61,16 @@ class NumberBlock:
             numbers = self._numbers(columns[self.places.start : self.places.stop])
             self.values[self._n_rows : self._n_rows + len(chunk)] = numbers.T
             self._n_rows += len(chunk)
-            sound = (numbers.min(axis=1) >= 0) & (numbers.max(axis=1) <= 1)
-            for place in self._fractions if self.plain and not keep_text else ():
-                columns[place] = nothing if sound[place - self.places.start] else columns[place]
+            if self.plain and not keep_text:
+                in_range = (numbers.min(axis=1) >= 0) & (numbers.max(axis=1) <= 1)
+                for place in self._fractions:
+                    if in_range[place - self.places.start]:
+                        columns[place] = nothing
             chunks.append(pa.RecordBatch.from_arrays(columns, schema=cells.schema))
         return pa.Table.from_batches(chunks, cells.schema)
 
     def _numbers(self, columns: list[pa.Array]) -> np.ndarray:
-        """A row for each column."""
+        """Parse the columns into a matrix that has a row for each of them."""
         if (together := as_plain_floats(pa.concat_arrays(columns) if columns[1:] else columns[0])) is not None:
             return together.reshape(len(columns), -1)
         parts = list(map(as_numbers, columns))
@@ -77,7 +79,7 @@ class NumberBlock:
 
 
 def _are_probabilities(head: pa.Array) -> bool:
-    """Too varied to be groups, whose spelling would matter."""
+    """Tell whether cells are numbers from 0 to 1 that are too varied to be groups, whose spelling would matter."""
     if len(head.unique()) <= MOST_GROUPS or not shows_point(head):
         return False
     numbers = as_numbers(head).values

@@ -29,6 +29,8 @@ _MANY = 2000  # cells
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
+    """Cells read as numbers, with a record of how they were written."""
+
     values: np.ndarray  # NaN where there is none; of a censored cell such as <2, its limit
     sides: np.ndarray | None = None  # BELOW to ABOVE for censored cells, 0 for the rest
     written: frozenset[str] = frozenset()  # see `layout.WRITTEN`
@@ -39,7 +41,7 @@ def is_typed(cells: pa.Array) -> bool:
 
 
 def as_numbers(cells: pa.Array, thousands: str = "", per_cent: float = 100) -> Numbers:
-    """Correctly rounded floats. A cell such as 65% is divided by `per_cent`.
+    """Read cells as correctly rounded floats. A cell such as 65% is divided by `per_cent`.
 
     In 1,234 or 1.234 the mark is a decimal one unless it is `thousands`. No other cell can be read two ways.
     """
@@ -58,12 +60,12 @@ def _text_numbers(text: pa.Array, thousands: str, per_cent: float) -> Numbers:
     if not thousands or not holds(text, thousands):
         plain = _plain_numbers(pc.replace_substring(text, ",", ".", max_replacements=1) if commas else text)
     if plain is None:
-        return _typed_numbers(text, thousands, per_cent)
-    return Numbers(plain, written=frozenset(["decimal comma"] * commas))
+        return _handwritten_numbers(text, thousands, per_cent)
+    return Numbers(plain, written=frozenset(["decimal comma"] if commas else []))
 
 
 def _plain_numbers(text: pa.Array) -> np.ndarray | None:
-    """The quick way, for cells as programs write them."""
+    """Parse cells as programs write them, which is quick. The result is None if any is written another way."""
     if (values := as_plain_floats(text)) is not None:
         return values
     gaps = pc.is_in(text, as_strings(["", "NA"]))
@@ -71,7 +73,7 @@ def _plain_numbers(text: pa.Array) -> np.ndarray | None:
 
 
 def as_plain_floats(text: pa.Array) -> np.ndarray | None:
-    """None unless every cell is a bare number or null."""
+    """Cast cells to floats, or return None unless every one is a bare number or null."""
     try:
         return as_numpy(text.cast(pa.float64()), np.float64)
     except pa.ArrowInvalid:
@@ -82,8 +84,8 @@ def _matching(text: pa.Array, pattern: str) -> np.ndarray:
     return as_mask(pc.match_substring_regex(text, pattern))
 
 
-def _typed_numbers(text: pa.Array, thousands: str, per_cent: float) -> Numbers:
-    """Numbers as people type them: 0,65 or 65 % or $1,200.50 or −2 or <0.001."""
+def _handwritten_numbers(text: pa.Array, thousands: str, per_cent: float) -> Numbers:
+    """Parse numbers as people type them, such as 0,65 or 65 % or $1,200.50 or −2 or <0.001."""
     text, found = _usual_limits(pc.utf8_trim_whitespace(text))
     sides = np.zeros(len(text), np.int8)
     if _matching(text, "^[<>≤≥]").any():
@@ -105,7 +107,7 @@ def _typed_numbers(text: pa.Array, thousands: str, per_cent: float) -> Numbers:
 
 
 def _usual_limits(text: pa.Array) -> tuple[pa.Array, dict[str, np.ndarray]]:
-    """The cells with <2 for <2 ng/L, ≥40 for 40+ and -inf for <LOD, and which were written in each way."""
+    """Rewrite <2 ng/L as <2, 40+ as ≥40 and <LOD as -inf, and say which cells were written in each way."""
     named = {
         value: f"(?i)^({'|'.join(words)})$".replace("<", "< *").replace(">", "> *")
         for value, words in NAMED_LIMITS.items()
@@ -120,7 +122,7 @@ def _usual_limits(text: pa.Array) -> tuple[pa.Array, dict[str, np.ndarray]]:
 
 
 def _ungrouped(text: pa.Array, thousands: str) -> tuple[pa.Array, np.ndarray]:
-    """The cells without their marks between thousands, and which had them."""
+    """Return the cells without their marks between thousands, and which had them."""
     grouped = np.zeros(len(text), bool)
     for gap, decimal in ((_GAP, "[.,]"), ("[,]", "[.]"), ("[.]", ",")):
         rows = _matching(text, rf"^[+-]?[1-9]\d{{0,2}}({gap}\d{{3}})+({decimal}\d*)?$")

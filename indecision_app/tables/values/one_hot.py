@@ -15,7 +15,7 @@ NONE_SET, SEVERAL_SET = "none set", "several set"  # the truths of rows that do 
 
 
 def parts_of(label: str, columns: Sequence[str]) -> list[str] | None:
-    """The columns that a name such as `cat+dog+fox` joins; None if it is one column's name, or joins no columns."""
+    """Split a name such as `cat+dog+fox` into the columns that it joins, or return None if it joins none."""
     if JOIN not in label or names.find_name(label, columns):
         return None
     pieces, parts = label.split(JOIN), []
@@ -32,14 +32,14 @@ def parts_of(label: str, columns: Sequence[str]) -> list[str] | None:
 
 
 def with_truth_joined(table: Table, label: str | None) -> Table:
-    """The table with one column of class names in the place of those that `label` joins, if it joins any."""
+    """Return the table with one column of class names in the place of those that `label` joins, if it joins any."""
     if not label or (parts := parts_of(label, table.columns)) is None:
         return table
     return table.merging(parts, lambda columns: joined(label, columns))
 
 
 def joined(label: str, parts: list[Column]) -> Column:
-    """Each row's class, called after the column that is set. A row of empty cells has no truth."""
+    """Return each row's class, called after the column that is set. A row of empty cells has no truth."""
     n_rows, n_classes = len(parts[0].cells), len(parts)
     codes, n_set, any_filled = np.zeros(n_rows, int), np.zeros(n_rows, int), np.zeros(n_rows, bool)
     for place, part in enumerate(parts):
@@ -53,7 +53,7 @@ def joined(label: str, parts: list[Column]) -> Column:
 
 
 def one_hot_truths(columns: Columns, n_classes: int) -> list[Column]:
-    """Each run of `n_classes` yes-or-no columns of which nearly every row sets just one, joined."""
+    """Return each run of `n_classes` yes-or-no columns of which nearly every row sets just one, joined."""
     flags = [column for column in columns.values() if _is_flag(column)]
     if len(flags) < n_classes:
         return []

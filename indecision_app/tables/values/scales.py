@@ -25,7 +25,7 @@ def value_range(scale: str) -> tuple[float, float]:
 
 
 def outside(x: np.ndarray, scale: str) -> np.ndarray:
-    """Which values are further outside the scale's range than rounding explains."""
+    """Tell which values are further outside the scale's range than rounding explains."""
     (low, high), slack = value_range(scale), SLACK * TOP.get(scale, 1)
     return (x < low - slack) | (x > high + slack)
 
@@ -35,25 +35,30 @@ def outside_in_words(scale: str) -> str:
 
 
 def converted(values: ArrayLike, scale: str, to: str = "probability") -> np.ndarray:
-    """Values of one convertible scale on another, each by itself, once brought within their range."""
+    """Convert values from one scale to another, each by itself, after bringing them within their range."""
     scores = ic.Scores(np.clip(np.ravel(values), *value_range(scale)), scale)
     with np.errstate(divide="ignore"):
-        x = scores.log_odds if to == "logit" else np.log(scores.probabilities) if to == "log" else scores.probabilities
+        if to == "logit":
+            x = scores.log_odds
+        elif to == "log":
+            x = np.log(scores.probabilities)
+        else:
+            x = scores.probabilities
     return x.reshape(np.shape(values)) * TOP.get(to, 1)
 
 
 def row_sums(rows: np.ndarray, scale: str) -> np.ndarray:
-    """What each row of class columns adds up to, as probabilities."""
+    """Return what each row of class columns adds up to, as probabilities."""
     return np.einsum("ij->i", np.exp(rows) if scale == "log" else rows) / TOP.get(scale, 1)
 
 
 def off_one(sums: np.ndarray, n_classes: int) -> np.ndarray:
-    """Which sums are further from 1 than rounding explains."""
+    """Tell which sums are further from 1 than rounding explains."""
     return np.abs(sums - 1) > sum_tolerance(n_classes)
 
 
 def share_adding_up(rows: np.ndarray, scale: str) -> float:
-    """The share of complete rows that are a distribution over the classes on this scale."""
+    """Return the share of complete rows that are a distribution over the classes on this scale."""
     rows = rows[~np.isnan(rows).any(axis=1)]
     off = off_one(row_sums(rows.clip(*value_range(scale)), scale), rows.shape[1]) | outside(rows, scale).any(axis=1)
     return np.count_nonzero(~off) / max(1, len(rows))
