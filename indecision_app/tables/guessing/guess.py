@@ -6,36 +6,36 @@ from dataclasses import replace
 import numpy as np
 
 from .. import limits
+from ..choices import Choices, Pairs
 from ..errors import Ambiguous, InputError, listed, quoted
-from ..layout import Choices, Layout, fingerprints
+from ..layout import Layout, fingerprints
 from ..notice import Notice
 from ..table import Table
-from ..values import names
+from ..values import hints, names
 from ..values.scales import NOUNS
-from . import guess_classes, guess_predicted, guess_values, relations, strays
-from .guess_answers import answers_layout, verdict_answers
-from .roles import Roles, checked
+from . import class_names, predicted_column, relations, seen_values, strays
+from .answer_columns import answers_layout, verdict_answers
+from .roles import Roles, checked_choices
 from .strays import Seen
 
 
 def guess_layout(table: Table, choices: Choices) -> tuple[Layout, list[Notice]]:
-    """The layout, and notices of whatever in it a user should check."""
-    choices, notices = checked(choices, table), list[Notice]()
+    """Work out whatever the choices leave open. Return the layout, and notices of what the user should check in it."""
+    choices, notices = checked_choices(choices, table), list[Notice]()
     if (layout := answers_layout(table, choices, notices)) is None:
         layout, notices = _classes_layout(table, choices)
     if choices.weight is None:
         notices += [
             Notice(f"Every row counts the same. If {quoted(name)} holds sampling weights, choose it as the weight.")
             for name in table.columns
-            if names.means_weight(name) and name not in (*layout.score, layout.count, layout.amount)
+            if hints.means_weight(name) and name not in (*layout.score, layout.count, layout.amount)
         ]
-    return replace(
-        layout, weight=choices.weight or None, unit=choices.unit or None, independent=choices.unit == ""
-    ), notices
+    layout = replace(layout, weight=choices.weight or None, unit=choices.unit or None, independent=choices.unit == "")
+    return layout, notices
 
 
 def _classes_layout(table: Table, choices: Choices) -> tuple[Layout, list[Notice]]:
-    """A question about the truth or its classes also offers to read that column as right and wrong answers."""
+    """Read the file as one of classes. A question about the truth also offers to read it as verdicts on answers."""
     guess = None
     try:
         guess = _Guess(table, choices)
@@ -54,15 +54,18 @@ class _Guess(Roles):
     rest: str | None = None  # the class that pools all but the positive one
 
     def _seen(self) -> tuple[Seen, Seen, bool]:
-        """The truths and predictions of all rows with a score (so no rare class is missed), and if case matters."""
+        """Count the truths and predictions, and tell whether their case matters.
+
+        Every row with a score is counted, so that no rare class is missed.
+        """
         scored = ~np.isnan(self.table.by_name[self.score[0]].numbers)
         truths, predictions = (self.table.seen(name, scored) if name else {} for name in (self.label, self.predicted))
         predictions.pop("", None)
         if len(self.score) > 1:
             cased = bool(names.twins(names.own_names(self.score)))
         else:
-            telling = self.predicted or len(guess_values.without_missing(guess_values.merged(truths))) == 1
-            cased = bool(telling) and guess_values.case_matters([seen for seen in (truths, predictions) if any(seen)])
+            telling = self.predicted or len(seen_values.without_missing(seen_values.merged(truths))) == 1
+            cased = bool(telling) and seen_values.case_matters([seen for seen in (truths, predictions) if any(seen)])
         return self.told.applied(truths, cased=cased), self.told.applied(predictions, cased=cased), cased
 
     def layout(self) -> Layout:
@@ -80,8 +83,6 @@ class _Guess(Roles):
             complement, score = score[0], score[1:]
         for name in filter(names.is_missing, classes):
             self.notices.append(Notice(f"{quoted(name)} is read as a class, not as a missing value."))
-        places = names.class_indices([name for _, name in self.told.pairs], classes)
-        pairs = zip(self.told.pairs, places, strict=True)
         layout = Layout(
             tuple(classes),
             tuple(score),
@@ -93,14 +94,20 @@ class _Guess(Roles):
             choices.amount or None,
             ignore=choices.ignore or (),
             other=choices.other or (),
-            read_as=tuple((value, classes[k] if k >= 0 else self.rest or name) for (value, name), k in pairs),
+            read_as=self._read_as(classes),
             decimal=choices.decimal,
             complement=complement,
         )
         return self._with_strays(layout)
 
+    def _read_as(self, classes: list[str]) -> Pairs:
+        """Spell the classes in the user's pairs as the layout does. A class that was pooled becomes the rest."""
+        places = names.class_indices([name for _, name in self.told.pairs], classes)
+        pairs = zip(self.told.pairs, places, strict=True)
+        return tuple((value, classes[k] if k >= 0 else self.rest or name) for (value, name), k in pairs)
+
     def _with_strays(self, layout: Layout) -> Layout:
-        """What the file's other values mean is kept, so that the rule never has to ask about its own file."""
+        """Record what the file's other values mean, so that the rule never has to ask about its own file."""
         if self.predicted:
             found = strays.stray_predictions(self.table.seen(self.predicted), layout, stored=False)
             layout = replace(layout, stray_predictions=fingerprints(found))
@@ -128,18 +135,20 @@ class _Guess(Roles):
                 f"A positive class is for two classes, and this file has {len(classes):,}. One class against the "
                 f"rest needs its own probability, which {kind} does not give."
             )
-        positive = guess_classes.chosen_positive(given, classes)
+        positive = class_names.chosen_positive(given, classes)
         return self._pooled(positive), [score[classes.index(positive)]]
 
     def _pair(self, values: list[str]) -> list[str]:
         truths = self.table.seen(self.label) if self.label else {}
         gaps = any(names.is_missing(value) or names.is_marker(value) for value in truths)
-        return guess_classes.complete_pair(values, self.choices.positive, gaps=gaps)
+        return class_names.complete_pair(values, self.choices.positive, gaps=gaps)
 
     def _positive_last(self, pair: list[str], seen: Seen) -> list[str]:
-        """Where the scores say which class is which, the positive one is only a viewpoint: by default the rarer."""
+        """Order two classes that each have a score. Which is positive is then only a viewpoint, and by default it is
+        the rarer.
+        """
         if self.choices.positive:
-            positive = guess_classes.chosen_positive(self.choices.positive, pair)
+            positive = class_names.chosen_positive(self.choices.positive, pair)
         else:
             positive = names.usual_positive(pair) or min(names.in_order(pair)[::-1], key=lambda c: seen.get(c, 0))
         return pair if pair[1] == positive else pair[::-1]
@@ -147,7 +156,7 @@ class _Guess(Roles):
     def _class_columns(self, seen: Seen) -> tuple[list[str], list[str]]:
         score, classes = self.score, names.own_names(self.score)
         if self.label and self.told.plain(seen):
-            named = guess_classes.named_classes(score, seen)
+            named = class_names.named_classes(score, seen)
             if named is None and all(map(str.isdigit, classes)):
                 score = [score[classes.index(number)] for number in names.in_order(classes)]
             classes = named or self._by_position(score, self.label, seen)
@@ -156,11 +165,10 @@ class _Guess(Roles):
         return classes, [column_of[name] for name in classes]
 
     def _by_position(self, score: list[str], label: str, seen: Seen) -> list[str]:
-        classes = guess_classes.classes_by_position(len(score), label, seen)
+        classes = class_names.classes_by_position(len(score), label, seen)
         pairs = ", ".join(f"{quoted(column)} is {name}" for column, name in list(zip(score, classes, strict=True))[:4])
-        self.notices.append(
-            Notice(f"Score columns are matched to classes by position: {pairs}{', …' * (len(score) > 4)}.")
-        )
+        more = ", …" if len(score) > 4 else ""
+        self.notices.append(Notice(f"Score columns are matched to classes by position: {pairs}{more}."))
         codes, k = relations.codes_among(self.probe[label], classes), len(classes)
         likeliest = np.argmax([self.probe[name].numbers for name in score], axis=0)
         confusion = np.bincount((codes.astype(int) * k + likeliest)[codes >= 0], minlength=k * k).reshape(k, k)
@@ -177,8 +185,8 @@ class _Guess(Roles):
         # A value in both columns is a class, but for a code such as −100.
         shared = [name for name in predictions if not re.fullmatch(r"-\d\d+", names.key(name))]
         truths = self.told.plain(seen, shared)
-        predictions = guess_values.without_missing(predictions, truths)
-        classes = guess_classes.predicted_classes(column, truths, predictions, self.told.classes, cased=cased)
+        predictions = seen_values.without_missing(predictions, truths)
+        classes = class_names.predicted_classes(column, truths, predictions, self.told.classes, cased=cased)
         limits.check(len(classes), limits.MAX_CLASSES, "classes")
         return classes if len(classes) > 2 else self._positive_last(self._pair(classes), truths or predictions)
 
@@ -188,17 +196,21 @@ class _Guess(Roles):
         return rest_is_named or len(common) > 2 or names.class_indices([positive], common) == [-1]
 
     def _lone_score_classes(self, seen: Seen) -> tuple[list[str], str]:
-        given, (score,), seen = self.choices.positive, self.score, self.told.plain(seen)
-        values = list(guess_values.without_strays(seen, 2))
+        given, seen = self.choices.positive, self.told.plain(seen)
+        values = list(seen_values.without_strays(seen, 2))
         if given and len(seen) > 2 and self._stands_against_the_rest(given, values):
-            values = self._pooled(guess_classes.chosen_positive(given, list(seen)))
+            values = self._pooled(class_names.chosen_positive(given, list(seen)))
         if len(values) > 2:
-            raise guess_classes.many_classes_question(self.label or "", seen)
-        pair = self._pair(values)
-        named = guess_classes.class_in_name(score, self.label, pair) if self.scale != "measurement" else None
-        positive = guess_classes.chosen_positive(given, pair) if given else names.usual_positive(pair) or named
+            raise class_names.many_classes_question(self.label or "", seen)
+        return self._oriented(self._pair(values))
+
+    def _oriented(self, pair: list[str]) -> tuple[list[str], str]:
+        """Put the positive class last, and say whether higher or lower values of the lone score point to it."""
+        given, (score,) = self.choices.positive, self.score
+        named = class_names.class_in_name(score, self.label, pair) if self.scale != "measurement" else None
+        positive = class_names.chosen_positive(given, pair) if given else names.usual_positive(pair) or named
         if positive is None and not self.choices.direction:
-            positive = guess_predicted.predicted_when_high(self.free, self.probe[score].numbers, pair)
+            positive = predicted_column.predicted_when_high(self.free, self.probe[score].numbers, pair)
         if positive is None:
             raise Ambiguous(f"Which class is positive, the one that {quoted(score)} points to?", "positive", pair)
         direction = self.choices.direction or ("lower" if named not in (None, positive) else "higher")

@@ -2,41 +2,41 @@
 
 import numpy as np
 
-from ..values import names
+from ..values import hints, names
 from ..values.columns import Column
-from ..values.names import TruthName
-from .guess_values import merged, without_markers, without_missing, without_strays
+from ..values.hints import TruthName
+from .seen_values import merged, without_markers, without_missing, without_strays
 from .strays import Seen
 
 ENOUGH_ROWS = 30  # for a pattern in every row to be no accident
 
 
 def values_of(column: Column, rows: np.ndarray) -> Seen:
-    """The column's would-be classes, in rows that have a score."""
-    if column.has_fractions and (names.truth_rank(column.name) < TruthName.MAYBE or len(np.unique(column.finite)) > 5):
+    """Return the column's would-be classes, in rows that have a score."""
+    if column.has_fractions and (hints.truth_rank(column.name) < TruthName.MAYBE or len(np.unique(column.finite)) > 5):
         return {}
     return column.levels.seen(rows) if column.levels else {}
 
 
 def classes_of(column: Column, rows: np.ndarray) -> Seen:
-    """The same with each class in one spelling, and without the values that say that there is no answer."""
+    """Count the column's classes, each in one spelling, without the values that say that there is no answer."""
     return without_markers(without_missing(merged(values_of(column, rows))))
 
 
 def codes_among(column: Column, classes: list[str]) -> np.ndarray:
-    """Each row's place among these classes, or −1."""
+    """Return each row's place among these classes, or −1."""
     levels = column.classes()
     return np.array(names.class_indices(levels.names, classes))[levels.codes]
 
 
 def two_classes(column: Column, x: np.ndarray) -> list[str] | None:
-    """The column's values in rows that have a score, if they are two."""
+    """Return the column's values in rows that have a score, if they are two."""
     pair = list(without_strays(classes_of(column, ~np.isnan(x)), 2))
     return pair if len(pair) == 2 else None
 
 
 def two_sides(column: Column, x: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """The scores of a two-valued column's rows, value by value, the usual positive last."""
+    """Return the scores of a two-valued column's rows, value by value, the usual positive last."""
     if not (pair := two_classes(column, x)):
         return None
     scored, codes = ~np.isnan(x), codes_among(column, pair)
@@ -45,7 +45,7 @@ def two_sides(column: Column, x: np.ndarray) -> tuple[np.ndarray, np.ndarray] | 
 
 
 def copies_score(column: Column, x: np.ndarray) -> bool:
-    """Whether the column is the score thresholded, or (for x of shape (n, K)) the likeliest class."""
+    """Tell whether the column is the score thresholded, or (for x of shape (n, K)) the likeliest class."""
     if x.ndim == 1:
         sides = two_sides(column, x)
         return sides is not None and apart(*sides)
@@ -57,7 +57,7 @@ def copies_score(column: Column, x: np.ndarray) -> bool:
 
 
 def apart(one: np.ndarray, other: np.ndarray) -> bool:
-    """Whether one cut-off parts the two sets of scores."""
+    """Tell whether one cut-off parts the two sets of scores."""
     return bool(len(one) and len(other)) and (_all_below(one, other) or _all_below(other, one))
 
 
@@ -68,13 +68,13 @@ def _all_below(low: np.ndarray, high: np.ndarray) -> bool:
 
 
 def follows_score(column: Column, x: np.ndarray) -> bool:
-    """Whether a two-valued column is related to the score beyond chance."""
+    """Tell whether a two-valued column is related to the score beyond chance."""
     sides = two_sides(column, x) if x.ndim == 1 else None
     return x.ndim > 1 if sides is None else differ(*sides)
 
 
 def differ(low: np.ndarray, high: np.ndarray) -> bool:
-    """Whether one set of scores lies above the other beyond chance."""
+    """Tell whether one set of scores lies above the other beyond chance."""
     if not (len(low) and len(high)):
         return False
     low = np.sort(low)
@@ -83,18 +83,21 @@ def differ(low: np.ndarray, high: np.ndarray) -> bool:
 
 
 def auc_noise(n_low: float, n_high: float) -> float:
-    """How far from ½ chance alone takes the AUC, but for once in a hundred."""
+    """Say how far from ½ chance alone takes the AUC, but for once in a hundred."""
     return 2.5 * float(np.sqrt((n_low + n_high + 1) / (12 * n_low * n_high)))
 
 
 def overlap(seen: Seen, other: Seen) -> bool:
-    """Whether most rows have a value that the other column has too."""
+    """Tell whether most rows have a value that the other column has too."""
     places = names.class_indices(seen, list(other))
     return 2 * sum(n for n, place in zip(seen.values(), places, strict=True) if place >= 0) > sum(seen.values())
 
 
 def agree(one: np.ndarray, other: np.ndarray) -> bool:
-    """Whether two arrays of class indices are equal more often than chance explains. A negative index is no class."""
+    """Tell whether two arrays of class indices are equal more often than chance explains.
+
+    A negative index is no class.
+    """
     known = (one >= 0) & (other >= 0)
     one, other, n_rows = one[known], other[known], np.count_nonzero(known)
     if not n_rows:

@@ -7,14 +7,14 @@ import numpy as np
 from ..errors import Ambiguous, Answers, quoted
 from ..layout import FEW_CLASSES, Layout
 from ..table import Table
-from ..values import names
+from ..values import hints, names
 from ..values.answers import sometimes_agree
 from ..values.columns import Column
 from ..values.one_hot import one_hot_truths
 
 
 def truth_question(table: Table, layout: Layout, spare: Sequence[str]) -> Ambiguous | None:
-    """The question, if any of the `spare` columns could be the truth. `layout` still names the rule's own."""
+    """Return the question, if any of the `spare` columns could be the truth. `layout` still names the rule's own."""
     field = "correct" if layout.accepts else "label"
     columns = {name: table.probe[name] for name in spare}
     found = [name for name, column in columns.items() if _may_be_truth(column, layout)]
@@ -40,12 +40,12 @@ def _may_be_truth(column: Column, layout: Layout) -> bool:
     if layout.undecided in seen:  # these are the rule's own decisions
         return False
     # A column that is named as the truth may spell the classes another way, which a further question settles.
-    recoded = not layout.accepts and names.is_truth(column.name) and 0 < len(seen) <= FEW_CLASSES
+    recoded = not layout.accepts and hints.is_truth(column.name) and 0 < len(seen) <= FEW_CLASSES
     return recoded or _holds_classes(column, layout)
 
 
 def _holds_classes(column: Column, layout: Layout) -> bool:
-    """Whether most of the cells that give any answer give one of the rule's classes."""
+    """Tell whether most of the cells that give any answer give one of the rule's classes."""
     seen = column.classes().seen()
     totals, is_class = np.array(list(seen.values())), np.array(layout.places(seen)) >= 0
     is_gap = np.array([names.is_missing(value) or names.is_marker(value) for value in seen], bool)
@@ -53,7 +53,7 @@ def _holds_classes(column: Column, layout: Layout) -> bool:
 
 
 def _comparisons(table: Table, layout: Layout, spare: Sequence[str]) -> list[tuple[str, str]]:
-    """(the right answer, the answer) for a rule that compares two columns, of which this file has one."""
+    """Propose pairs of a right answer and an answer, for a rule that compares two columns that are not both here."""
     if not (layout.label and layout.answer):
         return []
     truth, answer = (names.find_name(name, table.columns) for name in (layout.label, layout.answer))
@@ -62,6 +62,6 @@ def _comparisons(table: Table, layout: Layout, spare: Sequence[str]) -> list[tup
     elif answer:
         pairs = [(name, answer) for name in spare if name != answer]
     else:
-        named = sorted(filter(names.is_answer, spare), key=names.answer_rank, reverse=True)
+        named = sorted(filter(hints.is_answer, spare), key=hints.answer_rank, reverse=True)
         pairs = [(named[0], name) for name in named[1:]]
     return [(truth, answer) for truth, answer in pairs if sometimes_agree(table.probe[answer], table.probe[truth])]

@@ -7,20 +7,31 @@ import numpy as np
 from indecision_core.scores import SCALES
 
 from .. import limits
+from ..choices import Choices
 from ..errors import Ambiguous, InputError, quoted
-from ..layout import Choices, Layout
+from ..layout import Layout
 from ..notice import Notice
 from ..scoring import with_marks
 from ..table import Table
-from ..values import names
+from ..values import hints
 from ..values.columns import Column, Columns
 from ..values.names import match_names
 from ..values.scales import converted, outside
-from . import guess_classes, guess_counts, guess_predicted, guess_scores, guess_truth, guess_values, relations
+from . import (
+    class_columns,
+    class_names,
+    count_column,
+    predicted_column,
+    relations,
+    score_columns,
+    score_scale,
+    seen_values,
+    truth_column,
+)
 
 
-def checked(choices: Choices, table: Table) -> Choices:
-    """The choices, with the file's own spelling of its columns."""
+def checked_choices(choices: Choices, table: Table) -> Choices:
+    """Spell the chosen columns as the file does, and refuse choices that contradict each other."""
 
     def column(name: str | None) -> str | None:
         return name and match_names([name], table.columns)[0]
@@ -47,7 +58,7 @@ def checked(choices: Choices, table: Table) -> Choices:
 
 
 def free_columns(table: Table, choices: Choices) -> dict[str, Column]:
-    """The probe's columns that the user gave no job, but for that of a score."""
+    """Return the probe's columns that the user gave no job, but for that of a score."""
     taken = (choices.label, choices.predicted, choices.count, choices.amount, choices.weight, choices.unit)
     return {name: column for name, column in table.probe.items() if name not in taken}
 
@@ -59,7 +70,10 @@ def require_numbers(table: Table, name: str) -> None:
 
 
 class Roles:
-    """Each step takes its column out of `free`, the columns that have no job yet."""
+    """Find the scores, their scale, the predicted class, the truth and the count, in that order.
+
+    Each step takes its column out of `free`, the columns that have no job yet.
+    """
 
     def __init__(self, table: Table, choices: Choices) -> None:
         self.table, self.choices = table, choices
@@ -74,30 +88,31 @@ class Roles:
         self.predicted = self._take(self._predicted() if choices.predicted is None else choices.predicted)
         self.label = self._take(self._label() if choices.label is None else choices.label)
         if choices.label and len(self.score) > 2:
-            guess_truth.check_not_one_of_a_set(choices.label, self.probe, self._model())
+            truth_column.check_not_one_of_a_set(choices.label, self.probe, self._model())
         if self.label and choices.predicted is None and self.predicted is None and self._may_be_confidence():
             label = self.probe[self.label]
-            guess_predicted.check_no_prediction(self.free, self.score[0], self._probabilities(), label, self.told)
-        self.scale = "measurement" if self._only_small() else self.scale
+            predicted_column.check_no_prediction(self.free, self.score[0], self._probabilities(), label, self.told)
+        if self._is_too_low_for_a_probability():
+            self.scale = "measurement"
         keys = [self.columns[name] for name in (*self.score, self.predicted, self.label) if name]
-        count = guess_counts.find_count(self.free, keys, self.notices) if choices.count is None else choices.count
+        count = count_column.find_count(self.free, keys, self.notices) if choices.count is None else choices.count
         self.count = count or None
 
-    def _told(self) -> guess_values.Told:
+    def _told(self) -> seen_values.Told:
         choices = self.choices
         known = (name for c in self.probe.values() if c.levels for name in c.levels.names) if choices.read_as else ()
         dropped = (*(choices.ignore or ()), *(choices.other or ()))
-        return guess_values.Told(dropped, choices.pairs(known), choices.positive)
+        return seen_values.Told(dropped, choices.pairs(known), choices.positive)
 
     def _take(self, name: str | None) -> str | None:
         self.free.pop(name or "", None)
         return name or None
 
     def _score(self) -> list[str]:
-        score = list(self.choices.score or guess_scores.find_scores(self.free, self.given_label, self.notices))
+        score = list(self.choices.score or score_columns.find_scores(self.free, self.given_label, self.notices))
         alone = self.choices.scale == "measurement" or self.choices.predicted or self.choices.positive
         if self.choices.score and len(score) == 1 and not alone:
-            sets = guess_scores.class_sets(self.free, self.given_label)  # one column may stand for its set
+            sets = class_columns.class_sets(self.free, self.given_label)  # one column may stand for its set
             score = next((members for members in sets if score[0] in members and self._one_a_class(members)), score)
         limits.check(len(score), limits.MAX_CLASSES, "score columns")
         limits.check(len(score) * self.table.n_cases, limits.MAX_SCORES, "scores")
@@ -111,31 +126,34 @@ class Roles:
         return score
 
     def _one_a_class(self, members: list[str]) -> bool:
-        """Whether the set has three or more columns, and the truth is not just that of one of them."""
+        """Tell whether the set has three or more columns, and the truth is not just that of one of them."""
         levels = self.given_label and self.columns[self.given_label.name].levels
         seen = self.told.plain(self.told.applied(levels.seen())) if levels else {}
-        return len(members) > 2 and (len(seen) != 2 or bool(guess_classes.named_classes(members, seen)))
+        return len(members) > 2 and (len(seen) != 2 or bool(class_names.named_classes(members, seen)))
 
     def _scale(self) -> str:
         name, scale = self.score[0], self.choices.scale
-        if len(self.score) == 1 and (scale == "measurement" or (not scale and guess_scores.may_hold_thousands(name))):
+        if len(self.score) == 1 and (scale == "measurement" or (not scale and score_scale.may_hold_thousands(name))):
             marks = {name: self.table.convention.thousands(name, self.columns[name].parts(), self.choices.decimal)}
             self.columns, self.probe = with_marks(self.columns, marks), with_marks(self.probe, marks)
         if scale:
             return scale
-        scale = guess_scores.find_scale(self.table, self.columns, self.score, self.notices)
-        predicts = self.choices.predicted or any(names.says(other, names.PREDICTION) for other in self.free)
+        scale = score_scale.find_scale(self.table, self.columns, self.score, self.notices)
+        predicts = self.choices.predicted or any(hints.says(other, hints.PREDICTION) for other in self.free)
         if scale == "measurement" and predicts and self.columns[name].share_within("log") == 1:
             raise Ambiguous(
                 f"{quoted(name)} is never above 0, like a log-probability. What does it hold?", "scale", SCALES
             )
         return scale
 
-    def _only_small(self) -> bool:
-        """A marker such as troponin may stay under 1 too, but its mean is then far from the share of positives."""
+    def _is_too_low_for_a_probability(self) -> bool:
+        """Tell whether a score from 0 to 1 is really a measurement, and give a notice if so.
+
+        A marker such as troponin may stay under 1 too, but its mean is then far from the share of positives.
+        """
         name, levels = self.score[0], self.label and self.probe[self.label].levels
-        guessed = not self.choices.scale and self.scale == "probability" and not self.score[1:] and not self.predicted
-        if not guessed or names.may_be_chance(name) or not levels or len(seen := self.told.plain(levels.seen())) != 2:
+        guessed = not self.choices.scale and self.scale == "probability" and len(self.score) == 1 and not self.predicted
+        if not guessed or hints.may_be_chance(name) or not levels or len(seen := self.told.plain(levels.seen())) != 2:
             return False
         cases, mean = sum(seen.values()), self.probe[name].finite.mean()
         rarer = min(seen.values()) / cases
@@ -158,27 +176,29 @@ class Roles:
     def _predicted(self) -> str | None:
         if not self._may_be_confidence():
             return None
-        return guess_predicted.find_predicted(self.free, self.score[0], self._probabilities(), self.given_label)
+        return predicted_column.find_predicted(self.free, self.score[0], self._probabilities(), self.given_label)
 
     @np.errstate(invalid="ignore")
     def _ordering(self) -> np.ndarray:
-        """The probe's scores, in any form that keeps their order: (n,) for two classes, else (n, K)."""
+        """Return the probe's scores, in any form that keeps their order: (n,) for two classes, else (n, K)."""
         x = np.column_stack([self.probe[name].numbers for name in self.score])
         if self.predicted and len(self.score) == 1 and self.scale != "measurement":
             v, predicted = self._probabilities(), self.probe[self.predicted]
-            values = list(self.told.plain(guess_values.merged(predicted.classes().seen(~np.isnan(v)))))
+            values = list(self.told.plain(seen_values.merged(predicted.classes().seen(~np.isnan(v)))))
             codes = relations.codes_among(predicted, values)
             if len(values) > 2:
                 return np.where(np.isnan(v)[:, None], np.nan, codes[:, None] == np.arange(len(values)))
             return np.where(codes == 1, v, 1 - v)
-        return x[:, 0] if len(self.score) == 1 else x[:, 1] / 2 - x[:, 0] / 2 if len(self.score) == 2 else x
+        if len(self.score) == 1:
+            return x[:, 0]
+        return x[:, 1] / 2 - x[:, 0] / 2 if len(self.score) == 2 else x
 
-    def _model(self) -> guess_truth.Model:
-        return guess_truth.Model(self.score, self._ordering(), self.probe[self.predicted] if self.predicted else None)
+    def _model(self) -> truth_column.Model:
+        return truth_column.Model(self.score, self._ordering(), self.probe[self.predicted] if self.predicted else None)
 
     def _label(self) -> str | None:
         model = self._model()
-        label = guess_truth.find_label(self.free, model, self.told, self.notices)
+        label = truth_column.find_label(self.free, model, self.told, self.notices)
         if label is None:
             return None
         if relations.copies_score(self.probe[label], model.x):
@@ -189,12 +209,15 @@ class Roles:
                 )
             )
         elif self._looks_like_confidence(label, model.x):
-            raise guess_predicted.confidence_question(self.score[0], label)
+            raise predicted_column.confidence_question(self.score[0], label)
         return label
 
     def _looks_like_confidence(self, label: str, x: np.ndarray) -> bool:
-        """`label,score` with no score under a half is how many tools write a prediction and its confidence."""
+        """Tell whether the supposed truth may be a prediction.
+
+        `label,score` with no score under a half is how many tools write a prediction and its confidence.
+        """
         unsettled = self.choices.predicted is None and self.predicted is None
-        if not (unsettled and names.truth_rank(label) is names.TruthName.MAYBE and self._may_be_confidence()):
+        if not (unsettled and hints.truth_rank(label) is hints.TruthName.MAYBE and self._may_be_confidence()):
             return False
         return len(x) >= relations.ENOUGH_ROWS and bool(np.nanmin(self._probabilities()) >= 0.5)

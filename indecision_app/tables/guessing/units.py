@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..errors import Ambiguous, Answers, listed, quoted
-from ..values import names
+from ..values import hints
 from ..values.columns import Column
 
 STRAY_REPEATS = 2
@@ -13,7 +13,7 @@ FEWEST_NAMED, FEWEST_OTHER = 5, 50  # values; with fewer, `customer` is a kind o
 
 
 def unit_codes(column: Column) -> np.ndarray:
-    """A number for each row's unit. A row that names none is a unit of its own."""
+    """Return a number for each row's unit. A row that names none is a unit of its own."""
     values, places = column.distinct
     codes, gaps = places.astype(np.int64), column.gaps
     codes[gaps] = len(values) + np.arange(np.count_nonzero(gaps))
@@ -34,8 +34,8 @@ def unit_question(columns: Iterable[Column]) -> Ambiguous | None:
 
 
 def _is_repeated_identifier(column: Column) -> bool:
-    named = names.means_unit(column.name)
-    if not (named or names.means_identifier(column.name)):
+    named = hints.means_unit(column.name)
+    if not (named or hints.means_identifier(column.name)):
         return False
     filled = column.distinct[1][~column.gaps]
     n_values = np.count_nonzero(np.bincount(filled))

@@ -9,7 +9,7 @@ from .strays import Seen
 
 
 def without_missing(seen: Seen, also_seen: Collection[str] = ()) -> Seen:
-    """Less NA and the like, unless the model knows that class or it is the only other one beside a plain word."""
+    """Leave out NA and the like, unless the model knows that class or it is the only value beside one plain word."""
     known = set(map(names.key, also_seen))
     real = {name: n for name, n in seen.items() if not names.is_missing(name) or names.key(name) in known}
     lone_word = len(real) == 1 and not any(names.opposite(name) or name.isdigit() for name in real)
@@ -17,14 +17,14 @@ def without_missing(seen: Seen, also_seen: Collection[str] = ()) -> Seen:
 
 
 def without_markers(seen: Seen, classes: Collection[str] = ()) -> Seen:
-    """Less −100, "pending" and the like, unless they are known to be `classes`. Beside 1 alone, −1 is a class."""
+    """Leave out −100, "pending" and the like, unless they are known `classes`. Beside 1 alone, −1 is a class."""
     plain = {names.key(name) for name in seen if not names.is_marker(name)}
     kept = plain | set(map(names.key, classes)) | ({"-1"} if plain <= {"1"} else set())
     return {name: n for name, n in seen.items() if names.key(name) in kept}
 
 
 def without_strays(seen: Seen, n_classes: int) -> Seen:
-    """The `n_classes` commonest values, if the rest are so rare that they can only be slips."""
+    """Return the `n_classes` commonest values, if the rest are so rare that they can only be slips."""
     ranked = sorted(seen, key=seen.__getitem__, reverse=True)
     strays, total = sum(seen[name] for name in ranked[n_classes:]), sum(seen.values())
     if not strays or strays > max(total / 100, min(2, total / 10)) or seen[ranked[n_classes - 1]] < 2 * strays:
@@ -33,7 +33,7 @@ def without_strays(seen: Seen, n_classes: int) -> Seen:
 
 
 def case_matters(columns: Sequence[Seen]) -> bool:
-    """Whether every one of the columns keeps some class apart from its twin in another case, too often for slips."""
+    """Tell whether every column has a class in two letter cases, and too often for that to be a slip."""
 
     def twins(seen: Seen) -> set[str]:
         totals = Counter[str]()
@@ -47,23 +47,37 @@ def case_matters(columns: Sequence[Seen]) -> bool:
 
 
 def merged(seen: Seen, *, cased: bool = False) -> Seen:
-    """One value for Yes, yes, TRUE and 1, in the commonest spelling."""
-    letters = {names.key(name) for name in seen if len(name) == 1 and name.isalpha()}
-    numbers = [name for name in seen if names.bare(name).isdigit() and not names.is_marker(name)]
-    yes_or_no = all(map(names.digit, numbers)) and (letters <= {"y", "n"} or letters <= {"t", "f"})
-    yes_or_no = yes_or_no and not cased and len(set(map(names.digit, seen)) - {None}) == 2
+    """Count the spellings of one value, such as Yes, yes, TRUE and 1, together under the commonest of them."""
+    yes_or_no = not cased and _is_yes_or_no(seen)
+
+    def meaning(name: str) -> str:
+        if cased:
+            return names.cased_key(name)
+        digit = names.digit(name) if yes_or_no else None
+        return digit or names.bare(name)
+
     groups = defaultdict(list)
     for name in seen:
-        groups[names.cased_key(name) if cased else (yes_or_no and names.digit(name)) or names.bare(name)].append(name)
-    totals = {
-        max(group, key=lambda name: (seen[name], name)): sum(map(seen.__getitem__, group)) for group in groups.values()
-    }
+        groups[meaning(name)].append(name)
+    totals = {}
+    for spellings in groups.values():
+        commonest = max(spellings, key=lambda name: (seen[name], name))
+        totals[commonest] = sum(seen[name] for name in spellings)
     return {name: totals[name] for name in names.in_order(totals)}
+
+
+def _is_yes_or_no(seen: Seen) -> bool:
+    """Tell whether the values say both yes and no, and are not a wider set of numbers or letters."""
+    letters = {names.key(name) for name in seen if len(name) == 1 and name.isalpha()}
+    numbers = [name for name in seen if names.bare(name).isdigit() and not names.is_marker(name)]
+    if not all(map(names.digit, numbers)) or not (letters <= {"y", "n"} or letters <= {"t", "f"}):
+        return False
+    return {"0", "1"} <= set(map(names.digit, seen))
 
 
 @dataclass(frozen=True)
 class Told:
-    """What the user says of some values."""
+    """What the user says some values mean, through --ignore, --other, --read-as and --positive."""
 
     dropped: tuple[str, ...]  # not labelled, or no class
     pairs: tuple[tuple[str, str], ...]
@@ -74,7 +88,7 @@ class Told:
         return [*(name for _, name in self.pairs), *filter(None, [self.positive])]
 
     def applied(self, seen: Seen, *, cased: bool = False) -> Seen:
-        """The values that may be classes. The empty cell is one only if it is read as one."""
+        """Return the values that may be classes. The empty cell is one only if it is read as one."""
         key = names.cased_key if cased else names.key
         dropped, renamed = set(map(key, self.dropped)), {key(value): name for value, name in self.pairs}
         spelled, found = {key(name): name for name in sorted(seen, key=seen.__getitem__)}, Counter[str]()
@@ -85,6 +99,6 @@ class Told:
         return merged(found, cased=cased)
 
     def plain(self, seen: Seen, also_seen: Collection[str] = ()) -> Seen:
-        """Less the values that only say that there is no answer."""
+        """Leave out the values that only say that there is no answer."""
         known = [*self.classes, *also_seen]
         return without_markers(without_missing(seen, known), known)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from ..errors import Ambiguous, Answers, InputError, listed, quoted
-from ..values import names
-from .guess_values import without_markers, without_missing, without_strays
+from ..values import hints, names
+from .seen_values import without_markers, without_missing, without_strays
 from .strays import FEW_CLASSES, Seen, question
 
 
 def named_classes(columns: Sequence[str], seen: Seen) -> list[str] | None:
-    """Each column's class, if the columns are named after the classes of most rows."""
+    """Return each column's class, if the columns are named after the classes of most rows."""
     prefix, suffix = names.affixes([name.lower() for name in columns])
     own, total = names.own_names(columns), sum(without_markers(without_missing(seen)).values())
     cuts = [(start, end) for start in range(len(prefix) + 1)[:-40:-1] for end in range(len(suffix) + 1)[:-10:-1]]
@@ -20,11 +20,19 @@ def named_classes(columns: Sequence[str], seen: Seen) -> list[str] | None:
             found = {place: name for name, place in zip(seen, names.class_indices(values, stems), strict=True)}
             found.pop(-1, None)
             unmatched = total - sum(seen[name] for name in found.values())
-            # Classes 1 and 2 beside p0 and p1 are matched by position. Words that match are no accident.
-            worded = len(found) > 1 and not any(names.key(name).isdigit() for name in found.values())
-            if found and (unmatched <= 0 or ((len(found) == len(columns) or worded) and 2 * unmatched < total)):
+            if _is_convincing(list(found.values()), len(columns), unmatched, total):
                 return [found.get(place, name) for place, name in enumerate(own)]
     return None
+
+
+def _is_convincing(matched: list[str], n_columns: int, n_unmatched_rows: int, n_rows: int) -> bool:
+    if not matched:
+        return False
+    if n_unmatched_rows <= 0:
+        return True
+    # Classes 1 and 2 beside p0 and p1 are matched by position. Words that match are no accident.
+    are_words = len(matched) > 1 and not any(names.key(name).isdigit() for name in matched)
+    return (len(matched) == n_columns or are_words) and 2 * n_unmatched_rows < n_rows
 
 
 def classes_by_position(n_columns: int, label: str, seen: Seen) -> list[str]:
@@ -42,22 +50,22 @@ def classes_by_position(n_columns: int, label: str, seen: Seen) -> list[str]:
 
 
 def class_in_name(score: str, label: str | None, pair: Sequence[str]) -> str | None:
-    """The class whose probability a lone column claims to be, as `prob_good` and `P(y=0)` do."""
-    filler = names.PROBABILITY | names.PREDICTION | {"class", "of", "is"} | set(names.words(label or ""))
+    """Return the class whose probability a lone column claims to be, as `prob_good` and `P(y=0)` do."""
+    filler = hints.PROBABILITY | hints.PREDICTION | {"class", "of", "is"} | set(names.words(label or ""))
     words = names.words(score)
     for name in sorted(pair, key=len, reverse=True):
         own = names.words(name)
         for start in range(len(words)):
             rest = set(words[:start] + words[start + len(own) :])
             # score_1 may be the first model's, and 0 is what pandas calls any unnamed column.
-            claims = rest and rest <= filler if names.key(name).isdigit() else rest <= filler | names.SCORE
+            claims = rest and rest <= filler if names.key(name).isdigit() else rest <= filler | hints.SCORE
             if own and words[start : start + len(own)] == own and claims:
                 return name
     return None
 
 
 def complete_pair(values: list[str], positive: str | None, *, gaps: bool = False) -> list[str]:
-    """Two classes, from a file that shows one or none. With `gaps` in the truth, the other class may be in them."""
+    """Make two classes from a file that shows one or none. If the truth has `gaps`, they may be the other class."""
     if not values:
         values = [positive or "1"]
     if len(values) == 2:
@@ -80,10 +88,10 @@ def chosen_positive(positive: str, pair: Sequence[str]) -> str:
 
 
 def many_classes_question(label: str, seen: Seen) -> Ambiguous:
-    """For a truth with more than two common values beside a lone score."""
+    """Ask about a truth that has more than two common values, although there is only one score."""
     ranked = sorted(seen, key=seen.__getitem__, reverse=True)
     for place, value in enumerate(ranked[1:FEW_CLASSES], 1):
-        if near := names.respelt(value, ranked[:place]):
+        if near := names.similar_class(value, ranked[:place]):
             asked = question(label, [value], ranked[:place], f"which may mean {quoted(near)}", "read_as")
             asked.answers |= _against_the_rest(ranked)
             return asked
@@ -106,7 +114,10 @@ def _against_the_rest(values: list[str]) -> Answers:
 
 
 def predicted_classes(column: str, truths: Seen, predictions: Seen, told: Sequence[str], *, cased: bool) -> list[str]:
-    """The true classes, less what looks like a slip. Predictions add to them only where the truth shows too few."""
+    """Return the true classes, less what looks like a slip.
+
+    Predictions add to them only where the truth shows too few.
+    """
     places = dict(zip(predictions, names.class_indices(predictions, list(truths)), strict=True))
     new = [name for name in without_markers(predictions, told) if places[name] < 0]
     if len(truths) < 2:
@@ -120,19 +131,26 @@ def predicted_classes(column: str, truths: Seen, predictions: Seen, told: Sequen
         return names.in_order(
             {*truths, *(name for name in predictions if names.twins({name, *truths}) >= {names.key(name)})}
         )
+    return _without_slips(truths, predictions, sure)
+
+
+def _without_slips(truths: Seen, predictions: Seen, sure: set[str]) -> list[str]:
+    """Leave out the rare truths of a model of two classes, and other spellings of the `sure` classes."""
     common = without_strays(truths, 2) if len(without_markers(predictions)) <= 2 else truths
     few = len(truths) <= FEW_CLASSES and len(sure) > 1
-    return [name for name in truths if name in sure or (name in common and not (few and names.respelt(name, sure)))]
+    return [
+        name for name in truths if name in sure or (name in common and not (few and names.similar_class(name, sure)))
+    ]
 
 
 def _without_notes(truths: Seen, sure: set[str]) -> Seen:
-    """Less the values that occur once or twice, are never predicted and resemble no class, as notes do."""
+    """Leave out what look like notes: values that occur once or twice, are never predicted and resemble no class."""
     most_rows = min(2, sum(truths.values()) / 10)
 
     def is_note(value: str) -> bool:
         if value in sure or truths[value] > most_rows:
             return False
-        return not (names.bare(value).isdigit() or names.respelt(value, sure))
+        return not (names.bare(value).isdigit() or names.similar_class(value, sure))
 
     kept = {value: n for value, n in truths.items() if not is_note(value)}
     return kept if len(kept) >= 2 else truths
@@ -145,7 +163,8 @@ def _unmatched(column: str, truths: list[str], predictions: list[str]) -> InputE
     if len(truths) != len(predictions):
         return InputError(said)
     answers: Answers = {}
-    for order in [truths, truths[::-1]][: 1 + (len(truths) == 2)]:
+    orders = [truths, truths[::-1]] if len(truths) == 2 else [truths]
+    for order in orders:
         pairs = tuple(map("=".join, zip(predictions, order, strict=True)))
         answers[listed(pairs, 4)] = {"read_as": pairs}
     return Ambiguous(f"{said} Which is which?", "read_as", predictions, answers)

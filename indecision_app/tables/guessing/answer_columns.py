@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import limits
+from ..choices import Choices
 from ..errors import Ambiguous, Answers, InputError, quoted
-from ..layout import FEW_CLASSES, VERDICTS, Choices, Layout, fingerprints
+from ..layout import FEW_CLASSES, VERDICTS, Layout, fingerprints
 from ..notice import Notice
 from ..table import Table
-from ..values import names
-from ..values.answers import marked, sometimes_agree
+from ..values import hints, names
+from ..values.answers import mark_answers, sometimes_agree
 from ..values.columns import Column, Columns
-from ..values.names import AnswerName, TruthName
-from . import guess_counts, guess_scores, guess_signals, relations, strays
-from .guess_values import without_markers, without_missing
+from ..values.hints import AnswerName, TruthName
+from . import class_columns, column_kinds, count_column, relations, signal_column, strays
 from .roles import free_columns, require_numbers
+from .seen_values import without_markers, without_missing
 
 MOST_PAIRED = 12  # columns of either kind
 MOST_UNREPEATED = 0.1  # of the rows; about as many later ones would be of a class never seen
@@ -31,31 +32,46 @@ class Marking(NamedTuple):
 
 
 def answers_layout(table: Table, choices: Choices, notices: list[Notice]) -> Layout | None:
-    """The layout of a confidence in an answer; None for a file of classes."""
+    """Read the file as a confidence in answers. The result is None for a file of classes."""
     free = free_columns(table, choices)
-    markings = [_chosen(table, choices)] if choices.correct else _found(table, choices, free)
+    markings = [_chosen(table, choices)] if choices.correct else _possible_markings(table, choices, free)
     if not markings:
         return None
     if len(markings) > 1:
         raise _marking_question(markings, choices)
     label, answer = marking = markings[0]
     free = {name: column for name, column in free.items() if name not in marking}
-    score = list(choices.score or guess_signals.find_signal(free, notices))
+    score = list(choices.score or signal_column.find_signal(free, notices))
     require_numbers(table, score[0])
     signal = table.probe[score[0]]
     free.pop(signal.name, None)
-    right = marked(table.probe[answer], table.probe[label]) if answer else _verdicts(table.probe[label])
-    if not (choices.correct or choices.label or answer) and not _is_about(signal, label, right, free):
+    right = mark_answers(table.probe[answer], table.probe[label]) if answer else _verdicts(table.probe[label])
+    is_guessed_verdict = not (choices.correct or choices.label or answer)
+    if is_guessed_verdict and not _is_about_being_right(signal, label, right, free):
         return None
     if not _is_sure(marking, choices):
         raise _marking_question(markings, choices)
-    direction = choices.direction or guess_signals.find_direction(signal, right)
+    direction = choices.direction or signal_column.find_direction(signal, right)
+    return _layout(table, choices, marking, score, direction, free, notices)
+
+
+def _layout(
+    table: Table,
+    choices: Choices,
+    marking: Marking,
+    score: list[str],
+    direction: str,
+    free: Columns,
+    notices: list[Notice],
+) -> Layout:
+    """Complete the layout with the scale, the count column and the verdicts that say neither right nor wrong."""
+    label, answer = marking
     keys = [table.by_name[name] for name in (*score, label, answer) if name]
-    count = guess_counts.find_count(free, keys, notices) if choices.count is None else choices.count
+    count = count_column.find_count(free, keys, notices) if choices.count is None else choices.count
     layout = Layout(
         VERDICTS,
         tuple(score),
-        choices.scale or guess_signals.find_scale(table, signal.name, direction, notices),
+        choices.scale or signal_column.find_scale(table, score[0], direction, notices),
         direction,
         label=label,
         count=count or None,
@@ -86,20 +102,18 @@ def _chosen(table: Table, choices: Choices) -> Marking:
 
 
 def _holds_right_answers(column: Column, answer: Column) -> bool:
-    """Right answers may be yes and no too. The name then tells them from verdicts."""
+    """Tell a column of right answers from one of verdicts. Both may be yes and no, and then the name decides."""
     if not _holds_verdicts(column):
         return True
-    named = names.answer_rank(column.name) > AnswerName.MODELS and not names.means_verdict(column.name)
+    named = hints.answer_rank(column.name) > AnswerName.MODELS and not hints.means_verdict(column.name)
     return named and sometimes_agree(answer, column)
 
 
-def _found(table: Table, choices: Choices, free: Columns) -> list[Marking]:
-    """The ways to mark answers between which nothing decides; none for a file of classes."""
-    of_classes = len(choices.score or ()) > 1 or names.verdict(choices.positive or "1") != 1
-    if of_classes or "" in (choices.correct, choices.label):
+def _possible_markings(table: Table, choices: Choices, free: Columns) -> list[Marking]:
+    """List the ways to mark answers between which nothing decides. A file of classes has none."""
+    if _user_says_classes(choices):
         return []
-    hinted = [name for name in ([choices.label] if choices.label else free) if names.means_verdict(name)]
-    verdicts = [Marking(name) for name in hinted if _holds_verdicts(table.probe[name])]
+    verdicts = _verdict_columns(table, [choices.label] if choices.label else free)
     if choices.label and verdicts:
         return verdicts
     taken = {*(marking.label for marking in verdicts), *(choices.score or ())}
@@ -110,35 +124,53 @@ def _found(table: Table, choices: Choices, free: Columns) -> list[Marking]:
         return []
     if _has_class_columns(table, choices, free):
         return []
-    sure_verdicts = [marking for marking in verdicts if _is_sure(marking, choices)]
+    return _preferred(verdicts, pairs, choices)
+
+
+def _user_says_classes(choices: Choices) -> bool:
+    has_class_scores = len(choices.score or ()) > 1
+    positive_is_a_class = names.verdict(choices.positive or "1") != 1
+    return has_class_scores or positive_is_a_class or "" in (choices.correct, choices.label)
+
+
+def _verdict_columns(table: Table, columns: Iterable[str]) -> list[Marking]:
+    return [Marking(name) for name in columns if hints.means_verdict(name) and _holds_verdicts(table.probe[name])]
+
+
+def _preferred(verdicts: list[Marking], pairs: list[Marking], choices: Choices) -> list[Marking]:
+    """Prefer a comparison if the user named the answer, and otherwise verdicts under a name that leaves no doubt."""
     sure_pairs = [marking for marking in pairs if _is_sure(marking, choices)]
     best_pairs = [marking for marking in sure_pairs if marking.label == sure_pairs[0].label] or pairs
     if pairs and choices.predicted:
         return best_pairs
+    sure_verdicts = [marking for marking in verdicts if _is_sure(marking, choices)]
     return sure_verdicts or [*best_pairs, *verdicts]
 
 
 def _is_sure(marking: Marking, choices: Choices) -> bool:
-    """Whether the user chose it or a whole name says so. Of two columns that agree, one such name is enough."""
+    """Tell whether the user chose it or a whole name says so. Of two columns that agree, one such name is enough."""
     if choices.correct or choices.label:
         return True
     if marking.answer is None:
-        return names.is_verdict(marking.label)
-    return bool(choices.predicted) or names.is_answer(marking.label) or names.is_answer(marking.answer)
+        return hints.is_verdict(marking.label)
+    return bool(choices.predicted) or hints.is_answer(marking.label) or hints.is_answer(marking.answer)
 
 
 def _is_pair_of_classes(table: Table, choices: Choices, pair: Marking, *, beside_verdicts: bool) -> bool:
-    """Beside verdicts, only a column named as a prediction or a label keeps a file of few answers one of classes."""
+    """Tell whether two columns are a true and a predicted class, and not answers in free text.
+
+    Beside verdicts, that takes a column that is named as a prediction or a label.
+    """
     truth, answer = pair.label, pair.answer or ""
-    known = bool(choices.label or choices.predicted) or names.truth_rank(truth) > TruthName.NOT
-    predicts = not beside_verdicts or choices.predicted or names.says(answer, names.PREDICTION | names.MAYBE_TRUTH)
+    known = bool(choices.label or choices.predicted) or hints.truth_rank(truth) > TruthName.NOT
+    predicts = not beside_verdicts or choices.predicted or hints.says(answer, hints.PREDICTION | hints.MAYBE_TRUTH)
     return bool(known and predicts) and _are_classes(table.by_name[truth], table.by_name[answer])
 
 
 def _has_class_columns(table: Table, choices: Choices, free: Columns) -> bool:
-    sets = guess_scores.class_sets(free, table.probe[choices.label] if choices.label else None)
+    sets = class_columns.class_sets(free, table.probe[choices.label] if choices.label else None)
     # A confidence and an uncertainty may add up to 1 too.
-    sets = [s for s in sets if not all(names.says(" ".join(s), kind) for kind in (names.CONFIDENCE, names.DOUBT))]
+    sets = [s for s in sets if not all(hints.says(" ".join(s), kind) for kind in (hints.CONFIDENCE, hints.DOUBT))]
     return any(not choices.score or choices.score[0] in members for members in sets)
 
 
@@ -156,11 +188,11 @@ def _marking_question(markings: list[Marking], choices: Choices) -> Ambiguous:
 
 
 def verdict_answers(table: Table, columns: Iterable[str]) -> Answers:
-    """For a question about classes: the readings in which one of these columns says if an answer was right.
+    """Offer, in a question about classes, to read each of these columns as whether an answer was right.
 
     Any two classes may be written 1 and 0, so those count only beside a column that is named like a confidence.
     """
-    has_confidence = any(map(names.means_sureness, table.columns))
+    has_confidence = any(map(hints.means_sureness, table.columns))
 
     def says_right_or_wrong(column: Column) -> bool:
         return _holds_verdicts(column) and (has_confidence or not any(map(names.digit, column.classes().names)))
@@ -183,15 +215,15 @@ def _holds_verdicts(column: Column) -> bool:
 
 
 def _pairs(table: Table, choices: Choices, free: list[str]) -> list[Marking]:
-    """Columns that are named as a right answer and an answer, and sometimes agree; the likeliest first."""
-    named = [name for name in free if names.answer_rank(name) > AnswerName.NONE]
-    named = [name for name in named if not guess_scores.is_probability(table.probe[name])]
-    named.sort(key=lambda name: (names.is_answer(name), names.answer_rank(name)), reverse=True)
-    truths = [name for name in named if names.answer_rank(name) > AnswerName.MODELS]
+    """Find pairs of columns that are named as a right answer and an answer and sometimes agree, likeliest first."""
+    named = [name for name in free if hints.answer_rank(name) > AnswerName.NONE]
+    named = [name for name in named if not column_kinds.is_probability(table.probe[name])]
+    named.sort(key=lambda name: (hints.is_answer(name), hints.answer_rank(name)), reverse=True)
+    truths = [name for name in named if hints.answer_rank(name) > AnswerName.MODELS]
     answers = named if choices.predicted is None else list(filter(None, [choices.predicted]))
 
     def in_order(truth: str, answer: str) -> bool:
-        return bool(choices.label or choices.predicted) or names.answer_rank(answer) < names.answer_rank(truth)
+        return bool(choices.label or choices.predicted) or hints.answer_rank(answer) < hints.answer_rank(truth)
 
     return [
         Marking(truth, answer)
@@ -210,16 +242,16 @@ def _are_classes(truth: Column, answer: Column) -> bool:
 
 
 def _may_be_truth(column: Column, x: np.ndarray) -> bool:
-    rank = names.truth_rank(column.name)
+    rank = hints.truth_rank(column.name)
     return rank > TruthName.NEUTRAL or (rank is TruthName.NEUTRAL and relations.follows_score(column, x))
 
 
-def _is_about(signal: Column, label: str, right: np.ndarray, others: Columns) -> bool:
-    """Whether the score speaks of being right, and not of a class that another column holds."""
+def _is_about_being_right(signal: Column, label: str, right: np.ndarray, others: Columns) -> bool:
+    """Tell whether the score speaks of being right, and not of a class that another column holds."""
     x, truths = signal.numbers, []
     for name, column in others.items():
         pair = relations.two_classes(column, x)
-        if pair and names.says(name, names.PREDICTION) and relations.copies_score(column, x):
+        if pair and hints.says(name, hints.PREDICTION) and relations.copies_score(column, x):
             return False
         if pair and _may_be_truth(column, x):
             codes = relations.codes_among(column, pair)
@@ -227,7 +259,7 @@ def _is_about(signal: Column, label: str, right: np.ndarray, others: Columns) ->
             if relations.apart(x[known & (codes == right)], x[known & (codes != right)]):
                 return False  # the verdicts are those of the score's own cut-off
             truths.append(column)
-    if not truths or names.means_sureness(signal.name):
+    if not truths or hints.means_sureness(signal.name):
         return True
     if not relations.differ(x[(right == 0) & ~np.isnan(x)], x[(right == 1) & ~np.isnan(x)]):
         return False

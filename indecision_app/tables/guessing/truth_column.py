@@ -3,6 +3,7 @@
 A column is taken on its whole name or on its values. Part of a name only makes it a candidate to offer.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cached_property
@@ -11,14 +12,14 @@ import numpy as np
 
 from ..errors import Ambiguous, Answers, listed, quoted
 from ..notice import Notice
-from ..values import names
+from ..values import hints, names
 from ..values.columns import Column, Columns
-from ..values.names import TruthName
+from ..values.hints import TruthName
 from ..values.one_hot import one_hot_truths, parts_of
-from .guess_classes import named_classes
-from .guess_scores import is_index
-from .guess_values import Told, without_missing, without_strays
+from .class_names import named_classes
+from .column_kinds import is_index
 from .relations import ENOUGH_ROWS, agree, codes_among, copies_score, follows_score, overlap, values_of
+from .seen_values import Told, without_missing, without_strays
 from .strays import Seen
 
 
@@ -69,7 +70,7 @@ class Candidate:
 
     @cached_property
     def evidence(self) -> Evidence:
-        rank = names.truth_rank(self.name)
+        rank = hints.truth_rank(self.name)
         if rank is TruthName.NOT:
             return Evidence.AGAINST
         if self.is_named_by_model:
@@ -77,7 +78,7 @@ class Candidate:
             return Evidence.AGAINST if is_the_model else Evidence.CERTAIN
         if rank is TruthName.NEUTRAL:
             return Evidence.NONE
-        if not names.is_truth(self.name, about=self.model.headings):
+        if not hints.is_truth(self.name, about=self.model.headings):
             return Evidence.PART_OF_NAME
         return Evidence.CERTAIN if rank is TruthName.SURELY else Evidence.LIKELY
 
@@ -89,7 +90,7 @@ class Candidate:
     @property
     def has_a_word_for_truth(self) -> bool:
         """Whether its name has a word such as "actual". No weaker name may beat it without a question."""
-        return names.truth_rank(self.name) is TruthName.SURELY
+        return hints.truth_rank(self.name) is TruthName.SURELY
 
     @cached_property
     def is_named_by_model(self) -> bool:
@@ -108,7 +109,9 @@ class Candidate:
 
     @property
     def is_prediction(self) -> bool:
-        """A column that is named as the truth stays so on a file with no errors."""
+        """Whether it is the model's decision. A column that is named as the truth is not, even in a file with no
+        errors.
+        """
         return self.evidence < Evidence.CERTAIN and not self.has_a_word_for_truth and self.repeats_the_score
 
     @property
@@ -132,11 +135,14 @@ class Candidate:
         return has_that_many or self._has_the_positive(values) or self.names_the_class_columns
 
     def _is_flag(self) -> bool:
-        """Whether it is set for an event, and otherwise left empty."""
-        return "" in self.column.classes().names and (self.is_only_column or names.means_event(self.name))
+        """Tell whether it is set for an event, and otherwise left empty."""
+        return "" in self.column.classes().names and (self.is_only_column or hints.means_event(self.name))
 
     def _has_the_positive(self, values: Seen) -> bool:
-        """Whether it has the class that the user set against the rest. Too many columns have a 1 for that to count."""
+        """Tell whether it has the class that the user set against the rest.
+
+        Too many columns have a 1 for that to count.
+        """
         positive = self.told.positive
         return bool(positive and not positive.isdigit() and names.key(positive) in map(names.key, values))
 
@@ -156,32 +162,50 @@ class Candidate:
 
 
 def find_label(free: Columns, model: Model, told: Told, notices: list[Notice]) -> str | None:
-    """The truth: the best-named column with the right classes, unless it only repeats the model's own decision."""
-    candidates = [Candidate(column, model, told, len(free) == 1) for column in free.values()]
-    candidates = [each for each in candidates if each.evidence > Evidence.AGAINST]
+    """Find the truth: the best-named column with the right classes, unless it only repeats the model's decision."""
+    columns = [Candidate(column, model, told, is_only_column=len(free) == 1) for column in free.values()]
+    candidates = [each for each in columns if each.evidence > Evidence.AGAINST]
     fitting = _without_features([each for each in candidates if each.fits])
     misfits = [each for each in candidates if each.is_misfit]
-
     if misfits and not any(each.is_named for each in fitting):
-        surest = [each for each in misfits if each.evidence is Evidence.CERTAIN] or misfits
-        if not fitting and len(surest) == 1 and surest[0].is_named:
-            return surest[0].name  # reading it will say what is wrong with it
-        raise _question([*misfits, *fitting], free, model)
+        return _named_misfit(misfits, fitting, free, model).name
+    truth = _best_fitting(fitting, free, model)
+    if truth is None:
+        return None
+    notices += _passed_over(fitting, truth)
+    return truth.name
 
+
+def _named_misfit(misfits: list[Candidate], fitting: list[Candidate], free: Columns, model: Model) -> Candidate:
+    """Take a column with the wrong values only if it is named as the truth and has no rival, and otherwise ask.
+
+    Reading that column will then say what is wrong with it.
+    """
+    surest = [each for each in misfits if each.evidence is Evidence.CERTAIN] or misfits
+    if not fitting and len(surest) == 1 and surest[0].is_named:
+        return surest[0]
+    raise _question([*misfits, *fitting], free, model)
+
+
+def _best_fitting(fitting: list[Candidate], free: Columns, model: Model) -> Candidate | None:
+    """Take the one strongest candidate if something vouches for it, and otherwise ask."""
     predictions = [each for each in fitting if each.is_prediction]
     best = _strongest([each for each in fitting if not each.is_prediction] or predictions)
     if not best and not _one_hot_sets(free, model):
         return None
     if len(best) != 1 or not best[0].is_vouched_for:
         raise _question([*best, *predictions], free, model)
+    return best[0]
 
-    (truth,) = best
-    for each in predictions:
+
+def _passed_over(fitting: list[Candidate], truth: Candidate) -> Iterator[Notice]:
+    """Name the columns that could have been taken for the truth, had they not been the model's predictions."""
+    for each in fitting:
         was_a_rival = each.evidence > Evidence.NONE or truth.evidence < Evidence.CERTAIN
-        if each is not truth and was_a_rival:
-            said = f"{quoted(each.name)} only repeats the score's decision, so it is a prediction, not the truth."
-            notices.append(Notice(said))
-    return truth.name
+        if each.is_prediction and each is not truth and was_a_rival:
+            yield Notice(
+                f"{quoted(each.name)} only repeats the score's decision, so it is a prediction, not the truth."
+            )
 
 
 def check_not_one_of_a_set(label: str, columns: Columns, model: Model) -> None:
@@ -198,14 +222,14 @@ def _together(sets: dict[str, list[str]]) -> Answers:
 
 
 def _without_features(fitting: list[Candidate]) -> list[Candidate]:
-    """Where the score columns are called after one column's classes, having as many values is not enough."""
+    """Drop candidates that merely have enough values, if the score columns are named after another's classes."""
     if not any(each.names_the_class_columns for each in fitting):
         return fitting
     return [each for each in fitting if each.is_named or each.has_a_word_for_truth or each.names_the_class_columns]
 
 
 def _strongest(candidates: list[Candidate]) -> list[Candidate]:
-    """The candidates that no other beats by its whole name."""
+    """Return the candidates that no other beats by its whole name."""
     if certain := [each for each in candidates if each.evidence is Evidence.CERTAIN]:
         # `flagged` beside `flagged_score` may be the score's own verdict, so its name settles nothing.
         if any(each.is_named_by_model and each.repeats_the_score for each in certain):
