@@ -3,7 +3,11 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO, Protocol
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
 
 
 def abandon(file: BinaryIO) -> None:
@@ -14,7 +18,7 @@ def abandon(file: BinaryIO) -> None:
 
 @contextmanager
 def opened(number: int) -> Iterator[BinaryIO]:
-    """A descriptor as a file to write, which is flushed only if all goes well."""
+    """Open a descriptor as a file to write, which is flushed only if all goes well."""
     file = os.fdopen(number, "wb")
     try:
         yield file
@@ -25,8 +29,11 @@ def opened(number: int) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def closed_quietly(writer: Any, file: BinaryIO) -> Iterator[Any]:
-    """After a failure, a library's writer must neither complete the file nor try again when it is collected."""
+def closed_quietly[Writer: _Closable](writer: Writer, file: BinaryIO) -> Iterator[Writer]:
+    """Close a library's writer at the end.
+
+    After a failure, a library's writer must neither complete the file nor try again when it is collected.
+    """
     try:
         yield writer
         writer.close()

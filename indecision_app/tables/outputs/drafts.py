@@ -28,7 +28,7 @@ class Draft:
             yield file
 
     def put_in_place(self) -> None:
-        """The target keeps its permissions and its hard links. If this fails, the target is as it was."""
+        """Replace the target, keeping its permissions and hard links. If this fails, the target is as it was."""
         if not self.target.exists():
             self.path.replace(self.target)
             return
@@ -60,7 +60,7 @@ def _writable(path: Path) -> Iterator[None]:
 
 
 def _take_permissions(draft: Path, target: Path) -> None:
-    """Owner, group, mode and access list, as far as this user may set them."""
+    """Give the draft the target's owner, group, mode and access list, as far as this user may set them."""
     old, written = target.stat(), draft.stat()
     if (written.st_uid, written.st_gid) != (old.st_uid, old.st_gid):
         for owner in (-1, old.st_uid):  # anyone may keep a group of theirs; only root may keep the owner
@@ -75,7 +75,7 @@ def _take_permissions(draft: Path, target: Path) -> None:
 
 
 def _copy_into(target: Path, draft: Path) -> None:
-    """Renaming would part a file from its other hard links, so its contents are replaced instead."""
+    """Overwrite the target's contents with the draft's, since renaming would part it from its other hard links."""
 
     def copy() -> None:
         new.seek(0)

@@ -31,17 +31,17 @@ class Output:
 
 
 def is_stream(out: Path) -> bool:
-    """Whether `out` is written into as it stands: `-`, an open descriptor, a pipe or a device."""
+    """Tell whether `out` is written into as it stands: `-`, an open descriptor, a pipe or a device."""
     return descriptor(out, dash=1) is not None or (out.exists() and not out.is_file() and not out.is_dir())
 
 
 def is_standard_output(out: Path) -> bool:
-    """Whether anything printed would be mixed into `out`."""
+    """Tell whether anything printed would be mixed into `out`."""
     return is_stream(out) and _same_file(_status(out, dash=1), _status(Path("-"), dash=1))
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Whether a write to a stream failed because its reader has gone. Windows calls that an invalid argument."""
+    """Tell whether a write to a stream failed because its reader has gone. Windows calls that an invalid argument."""
     return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
 
 
@@ -96,7 +96,7 @@ def whole_or_nothing(
     inputs: Iterable[Path | bytes] = (),
     force: bool = False,
 ) -> Iterator[BinaryIO]:
-    """A file to write piece by piece, which appears as `out` only once it is complete.
+    """Yield a file to write piece by piece, which appears as `out` only once it is complete.
 
     Without `force`, an `out` that holds something is never touched. What is written is compared with it instead, and
     the first difference raises `InputError`.

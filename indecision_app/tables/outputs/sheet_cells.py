@@ -15,9 +15,10 @@ import pyarrow.compute as pc
 lazy from python_calamine import CellError
 
 from ..errors import InputError
-from ..formats.typed_cells import as_plain_numbers
+from ..formats.rows import SheetValue
+from ..formats.text_numbers import as_plain_numbers
 from ..formats.typed_values import TICKS_A_SECOND, as_doubles, cell_texts, float_text, simplified
-from ..formats.workbooks import SheetValue, value_text
+from ..formats.workbooks import value_text
 from ..values.cells import as_text
 
 type ColumnWriter = Callable[[pa.Array], list[str]]
@@ -58,7 +59,7 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 
 
 def typed_writer(column: pa.ChunkedArray) -> ColumnWriter:
-    """How to write any part of a typed column. It is judged as a whole, so that its cells are of one kind."""
+    """Say how to write any part of a typed column. It is judged as a whole, so that its cells are of one kind."""
     kind = simplified(column.chunk(0).slice(0, 0)).type
     parts = map(simplified, column.chunks)
     if pa.types.is_floating(kind):
@@ -73,19 +74,19 @@ def typed_writer(column: pa.ChunkedArray) -> ColumnWriter:
 
 
 def text_writer(decimal_mark: str | None) -> ColumnWriter:
-    """How to write a column that was read as text. With a decimal mark, its numbers become numbers."""
+    """Say how to write a column that was read as text. With a decimal mark, its numbers become numbers."""
     return partial(_numeral_cells, mark=decimal_mark) if decimal_mark else _text_cells
 
 
 def json_literal_cells(text: pa.Array) -> list[str]:
-    """For a column of JSON that holds no strings, so that `true` and `false` are booleans."""
+    """Write a column of JSON that holds no strings, so that `true` and `false` are booleans."""
     booleans = {"true": value_cell(True), "false": value_cell(False)}
     cells = zip(text.to_pylist(), _numeral_cells(text, "."), strict=True)
     return [booleans.get(literal, cell) for literal, cell in cells]
 
 
 def value_cell(value: SheetValue | None) -> str:
-    """A Python value, such as one from another sheet."""
+    """Write a Python value, such as one from another sheet, as a cell."""
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -138,7 +139,7 @@ def _exact_number_cells(cells: pa.Array) -> list[str]:
 
 
 def _has_few_digits(numbers: pa.Array) -> bool:
-    """Whether a sheet keeps every digit of these integers or decimals."""
+    """Tell whether a sheet keeps every digit of these integers or decimals."""
     exponent_or_last_zeros = r"E.*|(\.\d*?)0+$"
     significant = pc.replace_substring_regex(as_text(numbers), exponent_or_last_zeros, r"\1")
     digits = pc.ascii_ltrim(pc.replace_substring(significant, ".", ""), "-0")
@@ -146,7 +147,10 @@ def _has_few_digits(numbers: pa.Array) -> bool:
 
 
 def _is_sheet_time(times: pa.Array) -> bool:
-    """A sheet has no time zones, and its times are too coarse for nanoseconds. UTC can be shown as a label."""
+    """Tell whether a sheet can hold these times.
+
+    A sheet has no time zones, and its times are too coarse for nanoseconds. UTC can be shown as a label.
+    """
     if pa.types.is_timestamp(times.type) and times.type.tz not in (None, *_UTC):
         return False
     if getattr(times.type, "unit", None) == "ns":
@@ -183,7 +187,7 @@ def _days_and_style(value: datetime.date | datetime.time | datetime.timedelta) -
 
 
 def _time_cell(days: float, style: Style, text: str) -> str:
-    """`text` is written instead if the date or duration is outside a sheet's range."""
+    """Write a date or a duration, or else `text` if it is outside a sheet's range."""
     first_day = 0 if style in (Style.TIME, Style.DURATION) else _FIRST_DAY
     if first_day <= days <= _LAST_DAY:
         return f' s="{style:d}"><v>{days!r}</v></c>'

@@ -10,11 +10,11 @@ from ..errors import InputError, quoted
 from ..formats.dialect import Dialect
 from ..formats.json_files import JsonRows
 from ..formats.packing import packed
-from ..formats.rows import Batch, Decided, Rows
+from ..formats.rows import Batch, Decided, Rows, SheetValue
 from ..formats.text_files import TextRows
-from ..formats.typed_cells import as_plain_numbers, decimal_marks
+from ..formats.text_numbers import as_plain_numbers, decimal_marks
 from ..formats.typed_values import cell_texts, json_text, json_texts
-from ..formats.workbooks import SheetRows, SheetValue, value_text
+from ..formats.workbooks import value_text
 
 
 def write_text(
@@ -37,7 +37,7 @@ def _write(file: BinaryIO, texts: Iterator[str], encoding: str, suffix: str) -> 
 
 
 def _appended(rows: TextRows, batches: Decided, heading: str, words: list[str]) -> Iterator[str]:
-    """Each line's own text, quotes and all, with one more cell."""
+    """Keep each line's own text, quotes and all, and add one cell to it."""
     dialect, header = rows.dialect, rows.header
     if header.present:
         yield rows.above.rstrip("\r\n") + dialect.separator * (header.padding + 1) + heading + dialect.newline
@@ -46,19 +46,19 @@ def _appended(rows: TextRows, batches: Decided, heading: str, words: list[str]) 
     cells = [*(dialect.written([[word]]) for word in words), dialect.newline]
     endings = np.array([(dialect.separator + cell).encode() for cell in cells], object)
     for batch, codes in batches:
-        assert batch.original
+        assert batch.raw_lines
         ends = endings[codes]
         ends[batch.blank] = dialect.newline.encode()
         pieces = [b""] * (2 * len(codes))
-        pieces[::2], pieces[1::2] = batch.original(), ends.tolist()
+        pieces[::2], pieces[1::2] = batch.raw_lines(), ends.tolist()
         yield b"".join(pieces).decode()
 
 
 def _rewritten(rows: Rows, batches: Decided, heading: str, words: list[str], dialect: Dialect) -> Iterator[str]:
     yield dialect.written([[*rows.headings, heading]])
     for batch, codes in batches:
-        if isinstance(rows, SheetRows) and batch.original:
-            columns = [list(map(value_text, values)) for values in zip(*batch.original(), strict=True)]
+        if batch.sheet_values:
+            columns = [list(map(value_text, values)) for values in zip(*batch.sheet_values, strict=True)]
         else:
             columns = [cell_texts(column.combine_chunks()) for column in batch.cells.columns]
         yield dialect.written(zip(*columns, np.array([*words, ""], object)[codes], strict=True))
@@ -84,29 +84,28 @@ def _json_lines(rows: Rows, batches: Decided, endings: list[str]) -> Iterator[st
                 "{" + "".join([f"{key}{cell}," for key, cell in zip(keys, row, strict=True)]) for row in cells_by_row
             ]
         lines = [start + endings[code] for start, code in zip(starts, codes.tolist(), strict=True)]
-        yield "".join(np.delete(np.array(lines, object), _empty_rows(rows, batch)))
+        yield "".join(np.delete(np.array(lines, object), _empty_rows(batch)))
 
 
 def _reopened_records(batch: Batch) -> list[str]:
-    """Each record's own text without its closing brace, ready for one more key."""
-    assert batch.original
-    records = list(batch.original())
+    """Return each record's own text without its closing brace, ready for one more key."""
+    assert batch.json_records is not None
+    records = list(batch.json_records)
     for row in batch.unreadable:
         records[row] = json_text({"unreadable": records[row]})
     return [f"{record[:-1]}," if record[1:-1].strip() else record[:-1] for record in records]
 
 
-def _empty_rows(rows: Rows, batch: Batch) -> list[int]:
+def _empty_rows(batch: Batch) -> list[int]:
     blank = batch.blank.tolist()
-    if isinstance(rows, SheetRows) and batch.original:  # a row of errors is read as blank, but has values to keep
-        values = batch.original()
+    if values := batch.sheet_values:  # a row of errors is read as blank, but has values to keep
         return [row for row in blank if not any(map(value_text, values[row]))]
     return blank
 
 
 def _json_columns(rows: Rows, batch: Batch, marks: list[str | None]) -> Iterator[list[str]]:
-    if isinstance(rows, SheetRows) and batch.original:
-        for values in zip(*batch.original(), strict=True):
+    if batch.sheet_values:
+        for values in zip(*batch.sheet_values, strict=True):
             yield list(map(_sheet_json, values))
         return
     for column, mark in zip(batch.cells.columns, marks, strict=True):

@@ -15,8 +15,7 @@ from .. import limits
 from ..errors import InputError
 from ..formats.json_files import JsonRows
 from ..formats.rows import Batch, Decided, Rows
-from ..formats.typed_cells import decimal_marks
-from ..formats.workbooks import SheetRows
+from ..formats.text_numbers import decimal_marks
 from .closing import closed_quietly
 from .sheet_cells import (
     NUMBER_FORMATS,
@@ -101,11 +100,11 @@ class _ForwardOnly:
         self._file.flush()
 
     def close(self) -> None:
-        """The file is its opener's to close."""
+        """Do nothing, since whoever opened the file closes it."""
 
 
 def _entry(name: str) -> zipfile.ZipInfo:
-    """A member of the archive that does not say when it was written, so that the same rows give the same bytes."""
+    """Make an archive member that does not say when it was written, so that the same rows give the same bytes."""
     entry = zipfile.ZipInfo(name)
     entry.compress_type = zipfile.ZIP_DEFLATED
     entry.compress_level = 2
@@ -113,7 +112,7 @@ def _entry(name: str) -> zipfile.ZipInfo:
 
 
 def _within_a_sheet(batches: Decided, n_columns: int) -> list[tuple[Batch, np.ndarray]]:
-    """All the rows. Reading is quick beside writing, so too many are refused before any is written."""
+    """Read all the rows, so that too many are refused before any is written. Reading is quick beside writing."""
     _check_fits(n_columns, SHEET_COLUMNS, "columns")
     held, n_rows = [], 1
     for batch, codes in batches:
@@ -130,14 +129,14 @@ def _check_fits(size: int, most: int, what: str) -> None:
 
 
 def _cells(rows: Rows, held: list[tuple[Batch, np.ndarray]], words: list[str]) -> Iterator[list[list[str]]]:
-    """Columns of cells, a few thousand rows at a time."""
+    """Yield columns of cells, a few thousand rows at a time."""
     writers = _column_writers(rows, pa.concat_tables(batch.cells for batch, _ in held))
     decisions = [*map(text_cell, words), ""]
     step = max(1, _CELLS_AT_A_TIME // len(writers))
     for batch, codes in held:
         for start in range(0, len(codes), step):
-            if isinstance(rows, SheetRows) and batch.original:
-                values_by_column = zip(*batch.original()[start : start + step], strict=True)
+            if batch.sheet_values:
+                values_by_column = zip(*batch.sheet_values[start : start + step], strict=True)
                 columns = [list(map(value_cell, values)) for values in values_by_column]
             else:
                 part = batch.cells.slice(start, step).columns

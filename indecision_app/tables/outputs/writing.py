@@ -21,7 +21,7 @@ _FORMATS = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", *PACKED_SUFFIXES, ".par
 
 
 def spreadsheet_text(text: str) -> str:
-    """The text for a CSV cell, behind an apostrophe if a spreadsheet would run it as a formula."""
+    """Return the text for a CSV cell, behind an apostrophe if a spreadsheet would run it as a formula."""
     risky = re.match(r"[\t\r]|\s*[=+\-@]", text) and not re.fullmatch(r"[+-](\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", text)
     return f"'{text}" if risky else text
 
@@ -85,7 +85,7 @@ def write_decisions(
 
 
 def _separator(rows: Rows, name: str, out_name: str) -> str | None:
-    """The input's own, unless the output's name asks for another format; None for JSON Lines."""
+    """Choose the output's separator, or None for JSON Lines. It is the input's unless the name asks for another."""
     before, after = inner_suffix(name), inner_suffix(out_name)
     if after in (".jsonl", ".ndjson") or (isinstance(rows, JsonRows) and after not in (".csv", ".tsv")):
         return None
