@@ -1,7 +1,6 @@
-"""A reading in words: its summary, its notices, and the rows that lack something."""
+"""A reading in words: its one-line summary, and notices about its scores and classes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,21 +8,21 @@ import indecision_core as ic
 
 from .errors import listed
 from .guessing.relations import auc_noise
-from .layout import UNLABELLED, Layout
-from .notice import Notice
-from .scoring import Fault, any_fault, cell_fault
+from .layout import Layout
 from .table import Table
 from .values.scales import NOUNS
 
-MOST_LISTED = 1_000
 _SMALL_ENOUGH_TO_SORT = 200_000
 
 
 def summary(table: Table, layout: Layout, sample: ic.Sample) -> str:
+    """Say in one line how the file was read, and how many rows lack something."""
     rows, k = table.n_cases, len(layout.classes)
-    read = f"read {rows:,} row{'s' * (rows != 1)}"
-    read += f" of sheet {table.sheet}" if len(table.sheets) > 1 else ""
-    read += f" standing for {int(sample.total):,} cases, counted in {layout.count}" if layout.count else ""
+    read = "read 1 row" if rows == 1 else f"read {rows:,} rows"
+    if len(table.sheets) > 1:
+        read += f" of sheet {table.sheet}"
+    if layout.count:
+        read += f" standing for {int(sample.total):,} cases, counted in {layout.count}"
     truth = f"truth is {layout.label}" if layout.label else "no truth column"
     if layout.accepts:
         truth = _describe_answers(layout, sample) if layout.label else truth
@@ -61,76 +60,49 @@ def _describe_scores(layout: Layout) -> str:
     return text
 
 
-@dataclass(frozen=True)
-class Listing:
-    """The rows that are not cases, or that lack a score or a true class."""
-
-    count: int
-    first: tuple[tuple[int, str], ...]  # (line, reason)
-    notices: tuple[Notice, ...]
-
-    @classmethod
-    def of(cls, table: Table, layout: Layout, faults: list[Fault], truths: np.ndarray | None) -> Listing:
-        kinds = [("no usable score", "counted as sent to review", faults)]
-        if layout.label and truths is not None and truths.min() < 0:
-            column = table.by_name[layout.label]
-            gaps = cell_fault(truths == UNLABELLED, column, "which is no label")
-            others = cell_fault(truths < UNLABELLED, column, "not one of the classes")
-            kinds.append(("no label", "counted only in the share reviewed", [faults[0], gaps]))
-            kinds.append(("a truth that is no class", "counted as a mistake if decided", [others]))
-        reasons: dict[int, str] = {}
-        notices, lacking = [], np.zeros(table.n_cases, bool)
-        for what, effect, found in kinds:
-            if not any(fault.rows.any() for fault in found):
-                continue
-            mask = any_fault(found, table.n_cases)
-            lacking |= mask
-            rows = np.flatnonzero(mask)[:MOST_LISTED].tolist()
-            causes = [next(fault.reason(row) for fault in found if fault.rows[row]) for row in rows]
-            reasons = {row: f"{cause}: {effect}" for row, cause in zip(rows, causes, strict=True)} | reasons
-            found_in = f"{np.count_nonzero(mask):,} of {table.n_cases:,} rows with {what}: {effect}."
-            notices.append(Notice(found_in, f"The first is on line {table.line(rows[0]):,}: {causes[0]}."))
-        if table.set_aside:
-            line, cause = min(table.set_aside)
-            left_out = f"{len(table.set_aside):,} left out as not cases."
-            notices.append(Notice(left_out, f"The first is on line {line:,}: {cause}."))
-        listing = [(table.line(row), reasons[row]) for row in sorted(reasons)[:MOST_LISTED]]
-        listing += [(line, f"{cause}: not a case") for line, cause in table.set_aside]
-        count = int(np.count_nonzero(lacking)) + len(table.set_aside)
-        return cls(count, tuple(sorted(listing)[:MOST_LISTED]), tuple(notices))
-
-
 def notices(sample: ic.Sample, layout: Layout) -> Iterator[str]:
+    """Say what the user should know about the scores and the classes."""
     for edge, side in zip(layout.censored, ("below", "above"), strict=True):
         if edge is not None:
-            yield f"Some scores are known only to be {side} {edge:.12g}, so all that are count as tied."
+            yield f"Some scores are known only to be {side} {edge:.12g}, so all scores in that range count as tied."
     if not layout.sums_to_one:
-        yield "The class scores do not add up to 1, so they are read as one class against the rest each."
+        yield "The class scores do not add up to 1, so each is read as one class against the rest."
     if sample.labels is None:
-        yield "No truth column: a share to review can be set, but error rates cannot be measured."
-        return
-    weighted = sample.counts is not None or sample.n_classes > 2
-    present = sample.class_totals > 0 if weighted else [(sample.labels == k).any() for k in (0, 1)]  # the quicker
-    absent = [name for name, here in zip(layout.classes, present, strict=False) if not here]
-    if absent and len(layout.classes) > 2:
-        yield f"No row has the class {listed(absent, 6)}."
-    elif absent and layout.accepts:
-        yield f"No answer is {'wrong' if absent[0] == layout.classes[0] else 'right'}, so the AUC is undefined."
-    elif absent:
-        kind, rate = ("positives", "miss") if absent[0] == layout.classes[1] else ("negatives", "false-alarm")
-        yield f"There are no {kind} (no row is {absent[0]}), so the AUC and the {rate} rate are undefined."
+        yield "No truth column was found, so a share to review can be set, but error rates cannot be measured."
+    elif absent := _absent_classes(sample, sample.labels, layout):
+        yield _describe_absent(absent, layout)
     elif len(layout.classes) == 2 and _looks_reversed(sample, sample.labels):
-        sign = (
-            "they are surer of the wrong answers. Check the direction"
-            if layout.accepts
-            else f"they point to {layout.classes[1]} more often when the truth is {layout.classes[0]}. Check the "
-            "positive class and the direction"
-        )
-        yield f"These scores look reversed: {sign}; nothing was flipped."
+        yield _describe_reversed(layout)
+
+
+def _absent_classes(sample: ic.Sample, labels: np.ndarray, layout: Layout) -> list[str]:
+    if sample.counts is None and sample.n_classes == 2:
+        return [name for k, name in enumerate(layout.classes) if not (labels == k).any()]
+    return [name for name, total in zip(layout.classes, sample.class_totals, strict=False) if not total > 0]
+
+
+def _describe_absent(absent: list[str], layout: Layout) -> str:
+    if len(layout.classes) > 2:
+        return f"No row has the class {listed(absent, 6)}."
+    lacks_positives = absent[0] == layout.classes[1]
+    if layout.accepts:
+        return f"No answer is {'right' if lacks_positives else 'wrong'}, so the AUC is undefined."
+    kind, rate = ("positives", "miss") if lacks_positives else ("negatives", "false-alarm")
+    return f"There are no {kind} (no row is {absent[0]}), so the AUC and the {rate} rate are undefined."
+
+
+def _describe_reversed(layout: Layout) -> str:
+    negative, positive = layout.classes
+    if layout.accepts:
+        sign, to_check = "they are surer of the wrong answers", "the direction"
+    else:
+        sign = f"they point to {positive} more often when the truth is {negative}"
+        to_check = "the positive class and the direction"
+    return f"These scores look reversed: {sign}. Check {to_check}; nothing was flipped."
 
 
 def _looks_reversed(sample: ic.Sample, labels: np.ndarray) -> bool:
-    """Whether the AUC is further under ½ than chance would take it."""
+    """Tell whether the AUC is further under ½ than chance would take it."""
     if len(labels) > _SMALL_ENOUGH_TO_SORT:  # the AUC does not depend on the classes' shares, so each is thinned alone
         rows = np.concatenate([_some_of(labels == k) for k in (0, 1)])
         counts = None if sample.counts is None else sample.counts[rows]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -16,7 +16,7 @@ from .formats.rows import Decided, Rows
 from .guessing.scale_watch import ScaleWatch
 from .guessing.strays import stray_predictions
 from .layout import Layout
-from .scoring import Decide, respelled, score_numbers, scored, thousands_marks, with_marks
+from .scoring import Decide, score_numbers, scored, thousands_marks, with_file_spelling, with_marks
 from .values.columns import ColumnPlan
 
 
@@ -27,7 +27,7 @@ class Totals(dict[str, int]):
 
 
 def decided(rows: Rows, layout: Layout, decide: Decide, totals: Totals, *, final: bool = False) -> Decided:
-    """Each batch with a code a row: a class's index, K for undecided, K + 1 for a row that is no case.
+    """Yield each batch with a code for each row: a class's index, K if undecided, or K + 1 if it is no case.
 
     A file that the rule was not made for is refused after the last batch, since only the whole of it can tell. If
     what is written is `final`, as in a pipe, and the first batch looks wrong, the whole is judged before any is given.
@@ -36,7 +36,9 @@ def decided(rows: Rows, layout: Layout, decide: Decide, totals: Totals, *, final
     if (first := next(batches, None)) is None:
         raise InputError("The file has a header but no rows of data.")
     plan = ColumnPlan(rows, first)
-    stored, layout = layout, respelled(_for_deciding(layout), plan.columns(first.cells))
+    stored = layout
+    needed = replace(stored, label=None, answer=None, count=None, weight=None, unit=None)  # no decision uses these
+    layout = with_file_spelling(needed, plan.columns(first.cells))
     marks = thousands_marks(layout, plan.convention, partial(_parts, rows, plan), stored=True)
     watch, predictions = ScaleWatch(layout), Counter[str]()
 
@@ -52,7 +54,8 @@ def decided(rows: Rows, layout: Layout, decide: Decide, totals: Totals, *, final
             columns = with_marks(plan.columns(cells), marks)
             numbers = score_numbers(columns, layout)
             watch.add(numbers)
-            predictions.update(columns[layout.predicted].classes(exact=True).seen() if layout.predicted else {})
+            if layout.predicted:
+                predictions.update(columns[layout.predicted].classes(exact=True).seen())
             amounts = columns[layout.amount].exact_numbers if layout.amount else None
             found, unscored = scored(columns, layout, numbers).decisions(decide, amounts)
             codes[cases] = np.where(found == ic.ABSTAIN, k, found)
@@ -71,13 +74,7 @@ def decided(rows: Rows, layout: Layout, decide: Decide, totals: Totals, *, final
         del totals[layout.classes[0]]
 
 
-@lru_cache(maxsize=16)
-def _for_deciding(layout: Layout) -> Layout:
-    """Without the columns that no decision needs."""
-    return replace(layout, label=None, answer=None, count=None, weight=None, unit=None)
-
-
 def _parts(rows: Rows, plan: ColumnPlan, name: str) -> Iterator[pa.Array]:
-    """One column, from another pass over the file that mostly ends in its first batch."""
+    """Read one column in another pass over the file, which seldom needs more than the first batch."""
     for batch in rows.batches():
         yield from plan.columns(batch.cases()[0])[name].parts()

@@ -1,9 +1,9 @@
 """What users are told when a file cannot be read. Messages are plain text."""
 
 from collections.abc import Iterable
-from typing import Any
 
-Answers = dict[str, dict[str, Any]]
+Changes = dict[str, str | tuple[str, ...]]  # new values for some fields of `Choices`
+Answers = dict[str, Changes]  # for each answer to a question, in words, the changes that it makes
 
 
 class InputError(ValueError):
@@ -43,17 +43,19 @@ class Ambiguous(InputError):
 
     def __init__(self, question: str, field: str, candidates: Iterable[str], answers: Answers | None = None) -> None:
         self.question, self.field, self.candidates = question, field, tuple(candidates)
-        self.answers = answers or {name: {field: (name,) if field == "score" else name} for name in self.candidates}
+        self.answers: Answers = answers or {
+            name: {field: (name,) if field == "score" else name} for name in self.candidates
+        }
         if not answers and field in ("label", "predicted", "count"):
             self.answers["there is no such column"] = {field: ""}
         super().__init__(question if answers else f"{question} Candidates: {listed(self.candidates)}.")
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[Ambiguous], tuple[str, str, tuple[str, ...], Answers]]:
         return Ambiguous, (self.question, self.field, self.candidates, self.answers)
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:
-    """Names for a message, quoted and cut short."""
+    """List names for a message, in quotes, and say how many more there are after the first few."""
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(quoted, names[:most])) + more

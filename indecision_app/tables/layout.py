@@ -1,22 +1,19 @@
-"""What the user asks for (`Choices`) and how a file is then read (`Layout`)."""
+"""How a file is read: which column is what, and what its values mean."""
 
 import hashlib
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from math import isfinite
-from typing import Any
 
 from indecision_core.scores import FAR, SCALES
 
 from . import limits
+from .choices import DECIMALS, DIRECTIONS, Choices, Pairs
 from .errors import InputError, listed, quoted
-from .values import names
+from .values import hints, names
 from .values.group_spellings import other_spellings
 from .values.scales import converted
 
-DIRECTIONS = ("higher", "lower")
-DECIMALS = ("point", "comma")
 WRITTEN = ("decimal comma", "thousands", "percent sign", "decoration", "censored", "unit", "plus", "named limit")
 QUANTILES = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
 UNLABELLED, OTHER, UNKNOWN = -1, -2, -3  # the places of values that are no class
@@ -27,106 +24,6 @@ _LISTS_OF_TEXTS = (
     *("ignore", "other", "never_decided", "written", "stated", "groups", "thousands_points"),
     *("stray_truths", "stray_predictions", "pooled_truths"),
 )
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user says of a file. Each is the flag of the same name, and None leaves it to be guessed.
-
-    Parameters
-    ----------
-    label, predicted, count, amount : str
-        The columns of the truth, the predicted class, the cases in a row and the cost of a miss; "" for none.
-        A truth with a column a class, of which each row has a 1 in one, is named as `cat+dog+fox`.
-    score : tuple of str
-        One column, or one for each class.
-    positive : str
-        The positive class.
-    scale, direction, decimal : str
-        One of `SCALES`, of `DIRECTIONS` and of `DECIMALS`.
-    ignore, other, read_as : tuple of str
-        Truths that mean "not labelled", truths that are no class, and other spellings as VALUE=CLASS.
-    correct : str
-        The column that says whether an answer was right, which makes the score a confidence in it; "" for none.
-        With free text in `predicted`, it may hold the right answer.
-    weight, unit : str
-        The columns of sampling weights, and of the patient or customer; "" for none.
-    group : str
-        The column whose every value gets thresholds of its own.
-    dates : str
-        One of `DATE_FORMS`, for dates such as 03/04/2026, 26-03-04 or 20516.
-
-    Examples
-    --------
-    >>> Choices(ignore=("-100",)).answered({"ignore": ("pending",)}).ignore
-    ('-100', 'pending')
-    """
-
-    label: str | None = None
-    score: tuple[str, ...] | None = None
-    positive: str | None = None
-    scale: str | None = None
-    direction: str | None = None
-    predicted: str | None = None
-    count: str | None = None
-    amount: str | None = None
-    ignore: tuple[str, ...] | None = None
-    other: tuple[str, ...] | None = None
-    read_as: tuple[str, ...] | None = None
-    decimal: str | None = None
-    correct: str | None = None
-    weight: str | None = None
-    unit: str | None = None
-    group: str | None = None
-    dates: str | None = None
-
-    @classmethod
-    def stated(cls, keywords: Mapping[str, Any]) -> Choices:
-        """From flags or keywords, of which the others are ignored."""
-        given: dict[str, Any] = {choice.name: keywords.get(choice.name) for choice in fields(cls)}
-        given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
-        return cls(**given)
-
-    @classmethod
-    def of(cls, layout: Layout) -> Choices:
-        """Choices that give this layout again on its own file, with no question."""
-        score = (layout.complement, *layout.score) if layout.complement else layout.score
-        if len(score) == 2 and names.in_order(layout.classes) != list(layout.classes):
-            score = score[::-1]  # columns that are not named after their classes go by sorted order
-        return cls(
-            label=None if layout.accepts else layout.label or "",
-            score=score,
-            positive=layout.classes[1] if len(layout.classes) == 2 and not layout.accepts else None,
-            scale=layout.scale,
-            direction=layout.direction,
-            predicted=layout.answer if layout.accepts else layout.predicted or "",
-            count=layout.count or "",
-            amount=layout.amount,
-            ignore=layout.ignore or None,
-            other=layout.other or None,
-            read_as=tuple(map("=".join, layout.read_as)) or None,
-            decimal=layout.decimal,
-            correct=layout.label if layout.accepts else "" if layout.may_seem_answers else None,
-            weight=layout.weight,
-            unit="" if layout.independent else layout.unit,
-            group=layout.group,
-        )
-
-    def answered(self, changes: dict[str, Any]) -> Choices:
-        """With one of a question's answers. Lists of values grow; any other choice is replaced."""
-        lists = [name for name in ("ignore", "other", "read_as") if name in changes]
-        grown: dict[str, Any] = {name: (*(getattr(self, name) or ()), *changes[name]) for name in lists}
-        return replace(self, **changes | grown)
-
-    def pairs(self, known: Iterable[str]) -> tuple[tuple[str, str], ...]:
-        """`read_as` as (value, class). Either may itself hold "=", so each is cut where it gives `known` names."""
-        keys, pairs = set(map(names.key, known)), []
-        for text in self.read_as or ():
-            cuts = [(text[: at.start()].strip(), text[at.end() :].strip()) for at in re.finditer(r"=(?=\s*\S)", text)]
-            if not cuts:
-                raise InputError(f"{quoted(text)} does not say what to read as what: write VALUE=CLASS.")
-            pairs.append(max(cuts, key=lambda cut: sum(names.key(side) in keys for side in cut if side)))
-        return tuple(pairs)
 
 
 @dataclass(frozen=True)
@@ -182,33 +79,44 @@ class Layout:
     pooled_truths: tuple[str, ...] = ()  # they are the negative class, where one class is set against the rest
 
     def __post_init__(self) -> None:
-        for field in ("classes", "score"):
-            value = self._sequence(field)
-            _require(all(map(_is_name, value)), f"{field} must be a list of names")
-            _require(len(set(map(names.cased_key, value))) == len(value), f"{field} has a name twice: {listed(value)}")
-        for field in _LISTS_OF_TEXTS:
-            _require(all(isinstance(text, str) for text in self._sequence(field)), f"{field} must be a list of texts")
-        for field in ("predicted", "label", "count", "amount", "complement", "answer", "weight", "unit", "group"):
-            value = getattr(self, field)
-            _require(value is None or _is_name(value), f"{field} must be a column's name")
-        _require(self.scale in SCALES, f"scale must be one of {listed(SCALES)}")
-        _require(self.direction in DIRECTIONS, f"direction must be one of {listed(DIRECTIONS)}")
-        _require(self.decimal in (None, *DECIMALS), f"decimal must be one of {listed(DECIMALS)}")
-        for field in ("sums_to_one", "accepts", "independent", "never_negative"):
-            _require(isinstance(getattr(self, field), bool), f"{field} must be true or false")
-        edges, quantiles = self._sequence("censored"), self._sequence("quantiles")
-        _require(len(edges) == 2 and all(x is None or _is_number(x) for x in edges), "censored must be two edges")
-        _require(len(quantiles) in (0, len(QUANTILES)) and all(map(_is_number, quantiles)), "quantiles are damaged")
-        _require(len(self.groups) <= MOST_GROUPS and bool(self.group) == bool(self.groups), "the groups are damaged")
+        """Refuse a layout that makes no sense, since it may come from a rule file that was edited."""
+        self._check_names()
+        self._check_settings()
+        self._check_what_was_observed()
         _require(self.accepts or not self.answer, "an answer goes with a confidence in it")
         _require(not (self.count and self.unit), "a row that counts several cases has no one unit")
         self._check_shape(len(self.classes), len(self.score))
         self._check_pairs()
 
-    def _sequence(self, field: str) -> tuple[Any, ...]:
+    def _check_names(self) -> None:
+        for field in ("classes", "score"):
+            _require(all(map(_is_name, self._sequence(field))), f"{field} must be a list of names")
+            given = getattr(self, field)
+            _require(len(set(map(names.cased_key, given))) == len(given), f"{field} has a name twice: {listed(given)}")
+        for field in _LISTS_OF_TEXTS:
+            _require(all(isinstance(text, str) for text in self._sequence(field)), f"{field} must be a list of texts")
+        for field in ("predicted", "label", "count", "amount", "complement", "answer", "weight", "unit", "group"):
+            value = getattr(self, field)
+            _require(value is None or _is_name(value), f"{field} must be a column's name")
+
+    def _check_settings(self) -> None:
+        _require(self.scale in SCALES, f"scale must be one of {listed(SCALES)}")
+        _require(self.direction in DIRECTIONS, f"direction must be one of {listed(DIRECTIONS)}")
+        _require(self.decimal in (None, *DECIMALS), f"decimal must be one of {listed(DECIMALS)}")
+        for field in ("sums_to_one", "accepts", "independent", "never_negative"):
+            _require(isinstance(getattr(self, field), bool), f"{field} must be true or false")
+
+    def _check_what_was_observed(self) -> None:
+        edges, quantiles = self._sequence("censored"), self._sequence("quantiles")
+        _require(len(edges) == 2 and all(x is None or _is_number(x) for x in edges), "censored must be two edges")
+        _require(len(quantiles) in (0, len(QUANTILES)) and all(map(_is_number, quantiles)), "quantiles are damaged")
+        _require(len(self.groups) <= MOST_GROUPS and bool(self.group) == bool(self.groups), "the groups are damaged")
+
+    def _sequence(self, field: str) -> tuple[object, ...]:
+        """Turn a field that JSON gave as a list into a tuple, and return its items, which are not yet checked."""
         value = getattr(self, field)
         _require(isinstance(value, list | tuple), f"{field} must be a list")
-        value = tuple(tuple(item) if isinstance(item, list) else item for item in value)  # JSON gives lists
+        value = tuple(tuple(item) if isinstance(item, list) else item for item in value)
         object.__setattr__(self, field, value)
         return value
 
@@ -242,7 +150,7 @@ class Layout:
     @property
     def may_seem_answers(self) -> bool:
         """Whether naming these columns could be taken to mean a confidence in an answer."""
-        return len(self.classes) > FEW_CLASSES if self.predicted else names.means_verdict(self.label or "")
+        return len(self.classes) > FEW_CLASSES if self.predicted else hints.means_verdict(self.label or "")
 
     @property
     def undecided(self) -> str:
@@ -256,8 +164,8 @@ class Layout:
     @property
     def only_bounded(self) -> bool:
         """Whether the score is taken as a probability only because it lies from 0 to 1, and so is not called one."""
-        lone = self.scale == "probability" and not (self.score[1:] or self.complement or self.predicted)
-        return lone and not names.may_be_chance(self.score[0])
+        lone = self.scale == "probability" and not (len(self.score) > 1 or self.complement or self.predicted)
+        return lone and not hints.may_be_chance(self.score[0])
 
     @property
     def case_sensitive(self) -> bool:
@@ -265,7 +173,7 @@ class Layout:
         return bool(names.twins(self.classes))
 
     def places(self, values: Iterable[str], *, predicted: bool = False) -> list[int]:
-        """Each truth's (or prediction's) place among the classes, or UNLABELLED, OTHER or UNKNOWN."""
+        """Return each truth's (or prediction's) place among the classes, or UNLABELLED, OTHER or UNKNOWN."""
         values, key = list(values), names.key_among(self.classes)
         pairs = [pair for pair in self.read_as if pair[0] or not predicted]  # an empty prediction is never a class
         targets = self._indices([name for _, name in pairs])
@@ -292,48 +200,67 @@ class Layout:
         return list(map(names.verdict, values)) if self.accepts else names.class_indices(values, self.classes)
 
     def spellings(self, place: int) -> list[str]:
-        """`names.spellings` of a predicted class, with the values read as it and without those that are ignored."""
+        """List the ways to write a predicted class, with the values that are read as it and without ignored ones."""
         told = [word for value, _ in self.read_as if value for word in names.variants(value)]
         words = list(dict.fromkeys([*names.spellings(self.classes, place), *told]))
         return [word for word, found in zip(words, self.places(words, predicted=True), strict=True) if found == place]
 
     def group_places(self, values: Iterable[str]) -> list[int]:
-        """Each value's place among the groups, or −1."""
+        """Return each value's place among the groups, or −1."""
         values, others = list(values), other_spellings(self.groups)
         places = zip(values, names.class_indices(values, self.groups), strict=True)
         return [place if place >= 0 else others.get(value.strip().lower(), -1) for value, place in places]
 
     def group_spellings(self, place: int) -> list[str]:
-        """The ways in which a file or a database may write a group."""
+        """Return the ways in which a file or a database may write a group."""
         others = [text for text, own in other_spellings(self.groups).items() if own == place]
         return list(dict.fromkeys([*names.spellings(self.groups, place), *others]))
 
     def given(self, choices: Choices) -> Layout:
-        """This stored layout, with what the user says of the file that it is about to meet."""
+        """Adapt this stored layout to a later file, by what the user says of that file."""
         if choices == Choices():
             return self
-        ignore, other, pairs = choices.ignore or (), choices.other or (), choices.pairs(self.classes)
-        key = names.key_among(self.classes)
-        retold = set(map(key, [*ignore, *other, *(value for value, _ in pairs)]))
-        roles = {role: getattr(choices, role) for role in ("label", "predicted", "count", "weight", "unit")}
-        roles |= {"group": (self.group and choices.group) or None, "amount": (self.amount and choices.amount) or None}
-        if self.accepts:
-            roles["answer"] = roles.pop("predicted")
-        if choices.correct:
-            _require(self.accepts, "the rule decides among classes, so it needs the true class and not a verdict")
-            roles |= {"label": choices.correct, "answer": choices.predicted or ""}
-        columns: dict[str, Any] = {role: name or None for role, name in roles.items() if name is not None}
-        columns |= {"score": choices.score, "complement": None} if choices.score else {}
+        pairs = choices.pairs(self.classes)
+        label, predicted, answer = self._truth_columns(choices)
+        rescaled = self._on_scale(choices.scale or self.scale)
+        ignore, other, read_as = self._values_not_restated(choices, pairs)
         return replace(
-            self._on_scale(choices.scale or self.scale),
-            **columns,
-            ignore=(*(value for value in self.ignore if key(value) not in retold), *ignore),
-            other=(*(value for value in self.other if key(value) not in retold), *other),
-            read_as=(*(pair for pair in self.read_as if key(pair[0]) not in retold), *pairs),
+            rescaled,
+            score=choices.score or self.score,
+            complement=None if choices.score else self.complement,
+            label=label,
+            predicted=predicted,
+            answer=answer,
+            count=_chosen_column(choices.count, self.count),
+            weight=_chosen_column(choices.weight, self.weight),
+            unit=_chosen_column(choices.unit, self.unit),
+            group=_renamed_column(choices.group, self.group),
+            amount=_renamed_column(choices.amount, self.amount),
+            ignore=(*ignore, *(choices.ignore or ())),
+            other=(*other, *(choices.other or ())),
+            read_as=(*read_as, *pairs),
             decimal=choices.decimal or self.decimal,
             independent=self.independent if choices.unit is None else not choices.unit,
             stated=tuple(name for name in ("scale", "decimal") if getattr(choices, name) or name in self.stated),
         )
+
+    def _truth_columns(self, choices: Choices) -> tuple[str | None, str | None, str | None]:
+        """Name a later file's `label`, `predicted` and `answer` columns."""
+        if choices.correct:
+            _require(self.accepts, "the rule decides among classes, so it needs the true class and not a verdict")
+            return choices.correct, self.predicted, choices.predicted or None
+        label = _chosen_column(choices.label, self.label)
+        if self.accepts:
+            return label, self.predicted, _chosen_column(choices.predicted, self.answer)
+        return label, _chosen_column(choices.predicted, self.predicted), self.answer
+
+    def _values_not_restated(self, choices: Choices, pairs: Pairs) -> tuple[list[str], list[str], Pairs]:
+        """Keep what `ignore`, `other` and `read_as` say of the values to which the user gives no new meaning."""
+        key = names.key_among(self.classes)
+        restated = set(map(key, [*(choices.ignore or ()), *(choices.other or ()), *(value for value, _ in pairs)]))
+        ignore = [value for value in self.ignore if key(value) not in restated]
+        other = [value for value in self.other if key(value) not in restated]
+        return ignore, other, tuple(pair for pair in self.read_as if key(pair[0]) not in restated)
 
     def _on_scale(self, scale: str) -> Layout:
         if scale == self.scale:
@@ -349,13 +276,25 @@ class Layout:
         return replace(self, scale=scale, censored=(low, high))
 
 
+def _chosen_column(chosen: str | None, stored: str | None) -> str | None:
+    """Apply a choice of column, where None keeps the stored one and "" says that there is none."""
+    return stored if chosen is None else chosen or None
+
+
+def _renamed_column(chosen: str | None, stored: str | None) -> str | None:
+    """Apply a choice of a column that decisions need. It can be renamed, but neither added nor dropped."""
+    return chosen if stored and chosen else stored
+
+
 def fingerprints(values: Iterable[str]) -> tuple[str, ...]:
-    """Marks by which a layout knows these values again, without holding their text."""
+    """Make short hashes by which a layout knows these values again without holding their text."""
     return tuple(sorted(set(map(_fingerprint, values))))
 
 
 def _fingerprint(value: str) -> str:
-    """Four hex digits of a hash: countless texts share each mark, so it cannot be turned back into a name or number."""
+    """Return four hex digits of a hash. Countless texts share them, so they cannot be turned back into a name or
+    number.
+    """
     return hashlib.sha256(names.key(value).encode(errors="backslashreplace")).hexdigest()[:4]
 
 

@@ -1,11 +1,13 @@
 """Opening a file by what it holds, whatever its name says."""
 
 from collections.abc import Callable
+from enum import IntEnum, auto
 from pathlib import Path
 
 import pyarrow as pa
 
 from . import limits
+from .choices import Choices
 from .errors import Ambiguous, InputError, TooLarge, listed, quoted
 from .formats.decoding import check_unpacked_size, guess_encoding, next_lines, open_text
 from .formats.frames import frame_rows
@@ -17,9 +19,9 @@ from .formats.rows import Rows
 from .formats.text_files import text_rows
 from .formats.workbooks import Workbook
 from .guessing.guess import guess_layout
-from .layout import Choices, Layout
+from .layout import Layout
 from .table import Table
-from .values import names
+from .values import hints, names
 from .values.names import match_names
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -65,7 +67,7 @@ def open_table(
     magic = _magic(source, name)
     if magic in _WORKBOOK:
         book = Workbook(source)
-        sheet, found = _pick_sheet(book, sheet, lambda sheet: _sheet_rank(Table(sheet, b"", name)))
+        sheet, found = _pick_sheet(book, sheet, lambda sheet: _sheet_content(Table(sheet, b"", name)))
         return Table(found, source, name, sheet, book.sheets)
     if sheet is not None:
         raise InputError(f"{quoted(name)} is not a workbook, so it has no sheet {quoted(sheet)}.")
@@ -87,7 +89,7 @@ def open_table(
 
 
 def open_rows(source: Input, name: str, layout: Layout, sheet: str | None, encoding: str | None) -> Rows:
-    """The file as batches, none yet read. Of a workbook's sheets, the one with the layout's scores."""
+    """Open a file without reading its rows yet. Of a workbook's sheets, take the one with the layout's scores."""
     if isinstance(source, pa.Table):
         return frame_rows(source)
     source = source if isinstance(source, bytes) else file_or_bytes(source)
@@ -139,12 +141,19 @@ def _pick_sheet(book: Workbook, sheet: str | None, rank_of: Callable[[Rows], int
     return best[0], tables[best[0]]
 
 
-def _sheet_rank(table: Table) -> int:
-    """2 for a sheet that may have scores and truth, 1 for scores alone, 0 for neither."""
+class _SheetContent(IntEnum):
+    """What a sheet seems to hold, from the least promising to the most."""
+
+    NO_SCORES = auto()
+    NUMBERS = auto()
+    SCORES = auto()  # beside a truth, or under the name of a score
+
+
+def _sheet_content(table: Table) -> _SheetContent:
     try:
         layout, _ = guess_layout(table, Choices())
     except Ambiguous:
-        return 2 if table.n_rows > 3 else 0
+        return _SheetContent.SCORES if table.n_rows > 3 else _SheetContent.NO_SCORES
     except InputError:
-        return 0
-    return 2 if layout.label or names.says(layout.score[0], names.SCORE) else 1
+        return _SheetContent.NO_SCORES
+    return _SheetContent.SCORES if layout.label or hints.says(layout.score[0], hints.SCORE) else _SheetContent.NUMBERS

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +31,8 @@ class Fault:
 
 
 def cell_fault(rows: np.ndarray, column: Column, problem: str) -> Fault:
+    """Make a fault whose reason quotes the row's cell in this column."""
+
     def reason(row: int) -> str:
         text = column.text(row)
         return f"{column.name} is {quoted(text)}, {problem}" if text else f"{column.name} is empty"
@@ -46,8 +47,8 @@ def any_fault(faults: list[Fault], n_rows: int) -> np.ndarray:
     return found
 
 
-def respelled(layout: Layout, columns: Columns) -> Layout:
-    """The layout with this file's spelling of its columns. Those that no decision needs may be absent."""
+def with_file_spelling(layout: Layout, columns: Columns) -> Layout:
+    """Spell the layout's columns as this file does. Those that no decision needs may be absent."""
 
     def required(name: str | None) -> str | None:
         return name and match_names([name], columns)[0]
@@ -61,17 +62,25 @@ def respelled(layout: Layout, columns: Columns) -> Layout:
     label, answer = optional(layout.label), optional(layout.answer)
     if layout.answer and not (label and answer):
         label = answer = None
-    found: dict[str, Any] = {"score": tuple(score), "complement": None if len(score) > 1 else complement}
-    found |= {role: required(getattr(layout, role)) for role in ("predicted", "amount", "group")}
-    found |= {role: optional(getattr(layout, role)) for role in ("count", "weight", "unit")}
-    found |= {"label": label, "answer": answer}
-    return layout if found.items() <= vars(layout).items() else replace(layout, **found)
+    return replace(
+        layout,
+        score=tuple(score),
+        complement=None if len(score) > 1 else complement,
+        predicted=required(layout.predicted),
+        amount=required(layout.amount),
+        group=required(layout.group),
+        count=optional(layout.count),
+        weight=optional(layout.weight),
+        unit=optional(layout.unit),
+        label=label,
+        answer=answer,
+    )
 
 
 def thousands_marks(
     layout: Layout, convention: Convention, parts: Callable[[str], Iterable[pa.Array]], *, stored: bool
 ) -> dict[str, str]:
-    """The mark that groups thousands in each of the layout's columns that may hold thousands."""
+    """Return the mark that groups thousands in each of the layout's columns that may hold thousands."""
     score = layout.score[0] if layout.scale == "measurement" else None
     told = layout.decimal if not stored or "decimal" in layout.stated else None
 
@@ -85,18 +94,18 @@ def thousands_marks(
 
 
 def with_marks(columns: Columns, marks: dict[str, str]) -> Columns:
-    return {**columns, **{name: columns[name].grouped_by(mark) for name, mark in marks.items()}}
+    return {**columns, **{name: columns[name].with_thousands_mark(mark) for name, mark in marks.items()}}
 
 
 def score_numbers(columns: Columns, layout: Layout) -> Numbers:
-    """The score columns in their own units: (n,) for one, else (n, K)."""
+    """Return the score columns in their own units: (n,) for one, else (n, K)."""
     if len(layout.score) > 1:
         return parse_together([columns[name] for name in layout.score], layout.scale)
     return columns[layout.score[0]].parse(layout.scale)
 
 
 def as_written(layout: Layout, columns: Columns, numbers: Numbers) -> Layout:
-    """The layout with how this file writes its scores and amounts, which exported code must undo."""
+    """Record in the layout how this file writes its scores and amounts, which exported code must undo."""
     written = set(numbers.written)
     used = [columns[name] for name in (*layout.score, layout.amount) if name]
     if layout.amount:
@@ -105,12 +114,12 @@ def as_written(layout: Layout, columns: Columns, numbers: Numbers) -> Layout:
     return replace(layout, written=tuple(word for word in WRITTEN if word in written), thousands_points=tuple(points))
 
 
-def fitted(layout: Layout, numbers: Numbers) -> Layout:
-    """The layout with what its own file shows of its scores: their sign, their censored ends and their sums."""
+def with_observed_scores(layout: Layout, numbers: Numbers) -> Layout:
+    """Record in the layout what its own file shows of the scores: their sign, their censored ends and their sums."""
     if layout.scale == "measurement":
-        layout = replace(layout, never_negative=not _is_negative(_limits(numbers)).any())
+        layout = replace(layout, never_negative=not _is_negative(_at_inner_ends(numbers)).any())
     if numbers.sides is not None:
-        limits = _limits(numbers)
+        limits = _at_inner_ends(numbers)
         sides = np.where(outside(limits, layout.scale), 0, numbers.sides)
         limits = limits.clip(*value_range(layout.scale))
         low = float(limits[sides < 0].max()) if (sides < 0).any() else None
@@ -146,7 +155,7 @@ class Scored:
         return replace(self, scores=scores, far_ends=far_ends)
 
     def decisions(self, decide: Decide, amounts: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's class index or ABSTAIN, and which rows were undecided for want of a usable score or amount."""
+        """Return each row's class index or ABSTAIN, and a mask of the rows with no usable score or amount."""
         unusable = self.unscored
         if amounts is not None:
             unusable = unusable | ~is_amount(amounts)
@@ -172,13 +181,14 @@ def is_amount(values: np.ndarray) -> np.ndarray:
 
 
 def class_codes(column: Column, layout: Layout, *, predicted: bool = False) -> np.ndarray:
-    """Each row's place among the classes, or a negative one (see `Layout.places`)."""
+    """Return each row's place among the classes, or a negative one (see `Layout.places`)."""
     levels = column.classes(exact=True)
     places = layout.places(levels.names, predicted=predicted)
     return levels.codes if places == list(range(len(places))) else np.array(places, np.int16)[levels.codes]
 
 
 def scored(columns: Columns, layout: Layout, numbers: Numbers) -> Scored:
+    """Turn each row's numbers into the score that a rule compares, and note the rows that have none."""
     predicted, faults = None, []
     if layout.predicted:
         column = columns[layout.predicted]
@@ -195,7 +205,7 @@ def scored(columns: Columns, layout: Layout, numbers: Numbers) -> Scored:
         scores = ic.Scores(x, layout.scale, layout.direction, predicted, len(layout.classes), layout.sums_to_one)
         return scores, found + faults, unscored
 
-    scores, found, unscored = usable(_limits(numbers))
+    scores, found, unscored = usable(_at_inner_ends(numbers))
     if numbers.sides is None:
         return Scored(scores, found, unscored, None).grouped(columns, layout)
     low, high = value_range(layout.scale)
@@ -204,8 +214,8 @@ def scored(columns: Columns, layout: Layout, numbers: Numbers) -> Scored:
     return Scored(scores, found, unscored, far_ends if ranged else None).grouped(columns, layout)
 
 
-def _limits(numbers: Numbers) -> np.ndarray:
-    """The values, with each censored one at the inner end of its range: <2 is the last float below 2."""
+def _at_inner_ends(numbers: Numbers) -> np.ndarray:
+    """Put each censored value at the inner end of its range, so that <2 is the last float below 2."""
     if numbers.sides is None:
         return numbers.values
     strict = np.isin(numbers.sides, (BELOW, ABOVE))
@@ -215,7 +225,7 @@ def _limits(numbers: Numbers) -> np.ndarray:
 
 
 def _is_negative(x: np.ndarray) -> np.ndarray:
-    """Minus infinity is not counted: it stands for <LOD, which is low but no code."""
+    """Find the negative values. Minus infinity is not one: it stands for <LOD, which is low but no code."""
     return (x < 0) & (x > -FAR)
 
 
@@ -226,7 +236,7 @@ def _clipped(x: np.ndarray, layout: Layout) -> np.ndarray:
 
 
 def _checked(given: np.ndarray, columns: list[Column], layout: Layout) -> tuple[np.ndarray, list[Fault]]:
-    """The values brought within their range, and the rows for which that is not enough."""
+    """Return the values brought within their range, and the rows for which that is not enough."""
 
     def first_of(bad: np.ndarray, problem: str, *, off_scale: bool = False) -> Fault:
         rows = bad if bad.ndim == 1 else np.asarray(bad.any(axis=1))

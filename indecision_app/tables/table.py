@@ -14,7 +14,7 @@ from . import limits
 from .errors import InputError
 from .formats.inputs import Input, sha256_of, size_of
 from .formats.rows import Rows
-from .values import names
+from .values import hints
 from .values.cells import is_varied
 from .values.columns import Column, ColumnPlan, Columns, Levels
 from .values.number_block import NumberBlock
@@ -77,10 +77,8 @@ class Table:
         plan, block, n_cases, size = None, None, 0, 0
         for batch in rows.batches():
             if plan is None:
-                plan, block = (
-                    ColumnPlan(rows, batch),
-                    None if rows.typed else NumberBlock.fitting(batch.cells, self.size),
-                )
+                plan = ColumnPlan(rows, batch)
+                block = None if rows.typed else NumberBlock.fitting(batch.cells, self.size)
             self.set_aside += [(int(batch.lines[row]), reason) for row, reason in batch.set_aside.items()]
             cells, cases = batch.cases()
             lines = batch.lines if isinstance(cases, slice) else np.asarray(batch.lines)[cases]
@@ -90,7 +88,10 @@ class Table:
             n_cases += len(cells)
             size += cells.nbytes - 4 * len(cells) * cells.num_columns  # less the offsets, which the file has not
             limits.check_table(n_cases, cells.num_columns, size)
-            (block.add if block else parts.append)(cells)
+            if block:
+                block.add(cells)
+            else:
+                parts.append(cells)
             self._lines.append(lines)
             if progress:
                 progress(n_cases, size + n_cases * cells.num_columns)
@@ -111,12 +112,12 @@ class Table:
         return rows
 
     def seen(self, name: str, rows: np.ndarray | None = None) -> dict[str, int]:
-        """How often each value of a column occurs, the empty cell included, in the rows of this mask."""
+        """Say how often each value of a column occurs, the empty cell included, in the rows of this mask."""
         return self.by_name[name].classes(exact=True).seen(self.readable if rows is None else rows, empty=True)
 
     @cached_property
     def probe(self) -> dict[str, Column]:
-        """The columns at evenly spaced rows and at those of rare classes: enough to guess from, in any order."""
+        """A sample of each column that is enough to guess from: evenly spaced rows, and those of rare classes."""
         step = self.n_cases // max(1000, min(PROBE_ROWS, PROBE_CELLS // len(self.columns)))
         if step <= 1:
             return self.by_name
@@ -130,10 +131,10 @@ class Table:
         return probe
 
     def _rare_rows(self, probe: Columns) -> list[np.ndarray]:
-        """A column that looks all but constant may be the truth of a rare event."""
+        """Find rows with the rare values of columns that look constant, since one may be the truth of a rare event."""
         constant: list[Levels | None] = []
-        for name in sorted(probe, key=names.truth_rank, reverse=True):
-            searched = names.truth_rank(name) > names.TruthName.NOT and len(constant) < MOST_SEARCHED
+        for name in sorted(probe, key=hints.truth_rank, reverse=True):
+            searched = hints.truth_rank(name) > hints.TruthName.NOT and len(constant) < MOST_SEARCHED
             levels = probe[name].levels if searched and not is_varied(next(probe[name].parts())) else None
             if levels and sum(n >= RARE_ROWS for n in levels.seen().values()) < 2 and len(levels.names) <= 5:
                 constant.append(self.by_name[name].levels)
@@ -145,7 +146,7 @@ class Table:
         ]
 
     def merging(self, parts: list[str], merge: Callable[[list[Column]], Column]) -> Table:
-        """The same rows, with the column that `merge` makes of these in their place."""
+        """Return the same rows, with the column that `merge` makes of these in their place."""
 
         def merged(columns: Columns) -> dict[str, Column]:
             new = merge([columns[name] for name in parts])
@@ -158,7 +159,7 @@ class Table:
         return table
 
     def line(self, row: int) -> int:
-        """The line of the file on which a row starts."""
+        """Return the line of the file on which a row starts."""
         for lines in self._lines:
             if row < len(lines):
                 return int(lines[row])
@@ -166,5 +167,5 @@ class Table:
         raise IndexError(row)
 
     def head(self, n: int = 5) -> pd.DataFrame:
-        """The first rows as text, for a preview."""
+        """Return the first rows as text, for a preview."""
         return pd.DataFrame({name: column.texts(0, n) for name, column in self.by_name.items()})
