@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -72,10 +71,10 @@ def to_numpy(saved: RuleFile) -> str:
     --------
     >>> Path("rule.py").write_text(to_numpy(RuleFile.load("rule.json")))  # doctest: +SKIP
     """
-    say = Numpy()
-    writer = _Writer(saved.layout, say, names_all=True)
+    language = Numpy()
+    writer = _Writer(saved.layout, language, names_all=True)
     usable, decision = writer.decision(saved.rule)
-    return say.program(say.choose([(usable, decision)], writer.outcomes[ic.ABSTAIN], ""), writer.layers)
+    return language.program(language.choose([(usable, decision)], writer.outcomes[ic.ABSTAIN], ""), writer.layers)
 
 
 def to_code(saved: RuleFile, language: str) -> str:
@@ -83,22 +82,31 @@ def to_code(saved: RuleFile, language: str) -> str:
     return to_numpy(saved) if language == "numpy" else to_sql(saved, language)
 
 
+def _usable_range(scale: str) -> tuple[float, float]:
+    """Give the range of a scale, widened by as much as rounding explains."""
+    if top := TOP.get(scale):
+        return -SLACK * top, (1 + SLACK) * top
+    return -LARGEST, SLACK if scale == "log" else LARGEST
+
+
 @dataclass
 class _Writer:
+    """Writes one rule in one language. `layers` collects the values that were given names along the way."""
+
     layout: Layout
-    say: Sql
+    language: Sql
     names_all: bool = False
     layers: list[dict[str, str]] = field(default_factory=list)
     greatest: dict[str, Formula] = field(default_factory=dict)  # of each set of logits, by the first one's code
 
     @cached_property
     def cells(self) -> CellCode:
-        return CellCode(self.layout, self.say)
+        return CellCode(self.layout, self.language)
 
     @property
     def outcomes(self) -> list[str]:
         """The classes, with the word for undecided last, at index ABSTAIN."""
-        return [self.say.text(name) for name in (*self.layout.classes, self.layout.undecided)]
+        return [self.language.text(name) for name in (*self.layout.classes, self.layout.undecided)]
 
     @property
     def softmax(self) -> bool:
@@ -106,59 +114,64 @@ class _Writer:
 
     def named(self, values: list[Formula]) -> list[Formula]:
         """Names for values that are used again and again. In SQL they take a subquery, so only softmax gets them."""
-        if not (self.names_all or (self.softmax and self.say.names_values)):
+        if not (self.names_all or (self.softmax and self.language.names_values)):
             return values
-        self.layers.append({self.say.value_name(len(self.layers), k): value.code for k, value in enumerate(values)})
-        return [Formula(name, self.say) for name in self.layers[-1]]
+        self.layers.append(
+            {self.language.value_name(len(self.layers), k): value.code for k, value in enumerate(values)}
+        )
+        return [Formula(name, self.language) for name in self.layers[-1]]
 
     def sql(self, rule: ic.Rule) -> str:
         usable, decision = self.decision(rule)
-        return self.say.choose([(usable, self.say.where(decision, self.layers))], self.outcomes[ic.ABSTAIN], "")
+        return self.language.choose(
+            [(usable, self.language.where(decision, self.layers))], self.outcomes[ic.ABSTAIN], ""
+        )
 
     def decision(self, rule: ic.Rule) -> tuple[str, str]:
         """Which rows have a usable score, and the decision for those."""
         if rule.is_random:
             raise InputError("This rule decides a plateau at random, which a formula cannot. Use the rule file.")
-        say, undecided = self.say, self.outcomes[ic.ABSTAIN]
+        language, undecided = self.language, self.outcomes[ic.ABSTAIN]
 
         def at_end(far: bool) -> str:
-            scores = self.named([Formula(self.cells.value(name, far_end=far), say) for name in self.layout.score])
+            scores = self.named([Formula(self.cells.value(name, far_end=far), language) for name in self.layout.score])
             return self._decided(rule, scores, "  ")
 
         decision = at_end(False)
         if "censored" in self.layout.written:  # decided only if the whole range is
-            decision = say.choose([(say.same(decision, at_end(True)), decision)], undecided)
-        return say.every(self._usable()), decision
+            decision = language.choose([(language.same(decision, at_end(True)), decision)], undecided)
+        return language.every(self._usable()), decision
 
-    def _decided(self, rule: ic.Rule, scores: list[Any], indent: str) -> str:
+    def _decided(self, rule: ic.Rule, scores: list[Formula], indent: str) -> str:
         if isinstance(rule, ic.SplitRule) and rule.by == "group":
             parts = [(place, own) for place, own in enumerate(rule.rules) if own]
             cases: Cases = [(self._in_group(place), self._decided(own, scores, indent + "  ")) for place, own in parts]
         elif isinstance(rule, ic.CostRule):
             cases = self._cheapest(rule, scores)
         elif rule.n_classes == 2 or self.layout.predicted:
-            cases = self._cut(rule, scores)
+            cases = self._thresholds(rule, scores)
         else:
             cases = self._most_probable(rule, scores)
-        return self.say.choose(cases, self.outcomes[ic.ABSTAIN], indent)
+        return self.language.choose(cases, self.outcomes[ic.ABSTAIN], indent)
 
     def _usable(self) -> list[str]:
-        layout, say, top = self.layout, self.say, TOP.get(self.layout.scale)
-        low, high = (
-            (-SLACK * top, (1 + SLACK) * top) if top else (-LARGEST, SLACK if layout.scale == "log" else LARGEST)
-        )
+        """Write the conditions that a row must meet to be decided at all."""
+        layout, language = self.layout, self.language
+        low, high = _usable_range(layout.scale)
         scores = [self.cells.checked(name) for name in layout.score]
-        conditions = [say.between(score, low, high) for score in scores]
+        conditions = [language.between(score, low, high) for score in scores]
         if layout.never_negative:  # but for minus infinity, which stands for <LOD
-            conditions = [say.either([say.between(scores[0], 0, high), say.between(scores[0], low, -FAR)])]
+            conditions = [
+                language.either([language.between(scores[0], 0, high), language.between(scores[0], low, -FAR)])
+            ]
         if len(scores) > 1 and layout.scale != "logit" and layout.sums_to_one:
             slack = sum_tolerance(len(scores))
-            whole = total([as_probability(Formula(score, say), layout.scale) for score in scores])
-            conditions.append(say.between(whole.code, 1 - slack, 1 + slack))
+            whole = total([as_probability(Formula(score, language), layout.scale) for score in scores])
+            conditions.append(language.between(whole.code, 1 - slack, 1 + slack))
         if layout.amount:
-            conditions.append(say.between(self.cells.amount(), 0, 1e299))
+            conditions.append(language.between(self.cells.amount(), 0, 1e299))
         if layout.predicted:
-            conditions.append(say.either([self._predicts(k) for k in range(len(layout.classes))]))
+            conditions.append(language.either([self._predicts(k) for k in range(len(layout.classes))]))
         return conditions
 
     def _predicts(self, k: int) -> str:
@@ -169,53 +182,66 @@ class _Writer:
         return self._spells(self.layout.group or "", self.layout.group_spellings(place), case_sensitive)
 
     def _spells(self, column: str, spellings: list[str], case_sensitive: bool) -> str:
-        say = self.say
-        text = say.call("trim", say.as_text(self.cells.column(column)))
+        """Write the test that a cell is one of these spellings."""
+        language = self.language
+        text = language.call("trim", language.as_text(self.cells.column(column)))
         # Engines differ in what they do to the case of letters beyond ASCII.
         exact = [word for word in spellings if case_sensitive or not word.isascii()]
         folded = [word for word in spellings if word == word.lower() and not case_sensitive]
-        tests = [say.among(text, exact)] * bool(exact) + [say.among(say.call("lower", text), folded)] * bool(folded)
-        return say.either(tests) if tests[1:] else tests[0]
+        tests = []
+        if exact:
+            tests.append(language.among(text, exact))
+        if folded:
+            tests.append(language.among(language.call("lower", text), folded))
+        return language.either(tests) if len(tests) > 1 else tests[0]
 
-    def _single(self, scores: list[Any]) -> Formula:
+    def _single_score(self, scores: list[Formula]) -> Formula:
         """The one number that a binary rule, or a predicted class's confidence, is read from."""
         return scores[1] - scores[0] if len(scores) == 2 and self.layout.scale == "logit" else scores[-1]
 
-    def _cut(self, rule: ic.Rule, scores: list[Any]) -> Cases:
-        """Thresholds in the column's own units, so that the export needs no arithmetic."""
-        say, cases = self.say, []
+    def _thresholds(self, rule: ic.Rule, scores: list[Formula]) -> Cases:
+        """Compare the score with thresholds in its column's own units, so that the code needs no arithmetic."""
+        language, cases = self.language, []
         for k in range(rule.n_classes) if self.layout.predicted else [None]:
             for cut in cutoffs(rule, self.layout, k):
                 operator = cut.operator if np.isfinite(cut.value) else cut.operator[0] + "="
-                test = f"{self._single(scores)} {operator} {say.number(np.clip(cut.value, -LARGEST, LARGEST))}"
-                cases.append((test if k is None else say.every([self._predicts(k), test]), self.outcomes[cut.decision]))
+                test = (
+                    f"{self._single_score(scores)} {operator} {language.number(np.clip(cut.value, -LARGEST, LARGEST))}"
+                )
+                cases.append(
+                    (test if k is None else language.every([self._predicts(k), test]), self.outcomes[cut.decision])
+                )
         return cases
 
-    def _most_probable(self, rule: Any, scores: list[Any]) -> Cases:
+    def _most_probable(self, rule: ic.Rule, scores: list[Formula]) -> Cases:
+        """Decide the most probable of several classes, unless the model is too unsure of it."""
         undecided, cases = self.outcomes[ic.ABSTAIN], self._first_least([-score for score in scores])
         if not isinstance(rule, ic.SplitRule):
             unsure = self._unsure(rule, scores, scores)
             return [(unsure, undecided), *cases] if unsure else cases
 
-        def decided(own: Any, score: Any, name: str) -> str:
-            unsure = own and self._unsure(own, scores, [score])
-            return self.say.choose([(unsure, undecided)], name) if unsure else name if own else undecided
+        def decided(own: ic.Rule | None, score: Formula, name: str) -> str:
+            if own is None:
+                return undecided
+            unsure = self._unsure(own, scores, [score])
+            return self.language.choose([(unsure, undecided)], name) if unsure else name
 
         parts = zip(rule.rules, scores, cases, strict=True)
         return [(test, decided(own, score, name)) for own, score, (test, name) in parts]
 
-    def _unsure(self, rule: ic.ConfidenceRule, scores: list[Any], candidates: list[Any]) -> str | None:
+    def _unsure(self, rule: ic.Rule, scores: list[Formula], candidates: list[Formula]) -> str | None:
         """The test that the most probable class, which is among the candidates, falls short; None if none does."""
+        assert isinstance(rule, ic.ConfidenceRule)
         tau = rule.tau - rule.tie.width
         if rule.tau in (0, 1 / rule.classes) and not rule.log_odds:
             return None
         if not self.softmax:
-            return self.say.every([str(as_probability(score, self.layout.scale) < tau) for score in candidates])
+            return self.language.every([str(as_probability(score, self.layout.scale) < tau) for score in candidates])
         lead = special.logit(tau * (1 - SOFTMAX_SLACK)) if rule.log_odds is None else rule.log_odds - rule.tie.width
         # Σ exp(rival − best) ≤ exp(−lead), scaled so that nothing overflows and no digit is lost.
-        return self.say.every([str(total(self._powers(scores, lead, 1)) > 1 + np.exp(min(lead, 1)))])
+        return self.language.every([str(total(self._powers(scores, lead, 1)) > 1 + np.exp(min(lead, 1)))])
 
-    def _powers(self, logits: list[Any], shift: float, most: float) -> list[Formula]:
+    def _powers(self, logits: list[Formula], shift: float, most: float) -> list[Formula]:
         """exp(logit − the greatest + shift), with the exponent held to at most `most`."""
         if (key := logits[0].code) not in self.greatest:
             if len(logits) <= MOST_PAIRWISE and self.layers:
@@ -230,45 +256,48 @@ class _Writer:
     def _call(self, function: str, values: list[Formula]) -> Formula:
         if sum(len(value.code) for value in values) * len(values) > MOST_CHARACTERS:  # it is then used for each class
             raise TooLongError
-        return Formula(self.say.call(function, *map(str, values)), self.say)
+        return Formula(self.language.call(function, *map(str, values)), self.language)
 
-    def _first_least(self, values: list[Any], margin: float = 0) -> Cases:
+    def _first_least(self, values: list[Formula], margin: float = 0) -> Cases:
         """The first class whose value is least, to within the margin."""
         if sum(len(value.code) for value in values) * len(values) > MOST_CHARACTERS:
             raise TooLongError
         least = self.named([self._call("least", values)]) if len(values) > MOST_PAIRWISE else None
-        tests = [
-            self.say.every(
-                [str((own - margin if margin else own) <= other) for other in least or values[k + 1 :] or [own]]
-            )
-            for k, own in enumerate(values)
-        ]
+        tests = []
+        for k, own in enumerate(values):
+            rivals = least or values[k + 1 :] or [own]  # the last class is what remains, so its test always holds
+            lowered = own - margin if margin else own
+            tests.append(self.language.every([str(lowered <= rival) for rival in rivals]))
         return list(zip(tests, self.outcomes, strict=False))
 
-    def _taken(self, rule: ic.CostRule, scores: list[Any]) -> list[Any]:
+    def _cost_inputs(self, rule: ic.CostRule, scores: list[Formula]) -> list[Formula]:
         """The scores as the rule takes them: one for two classes, else one a class."""
         layout = self.layout
         if self.softmax:
             powers = self.named(self._powers(scores, 0, 0))
             (whole,) = self.named([total(powers)])
             return [power / whole for power in powers]
-        lift = (lambda x: x + UNDERFLOW_GUARD) if layout.scale in TOP else (lambda x: x)
         if len(layout.classes) > 2:
-            return [as_probability(lift(score), layout.scale) for score in scores]
-        value, (low, high) = self._single(scores), value_range(layout.scale)
+            return [self._probability(score) for score in scores]
+        value, (low, high) = self._single_score(scores), value_range(layout.scale)
         low, high = (end if edge is None else edge for edge, end in zip(layout.censored, (low, high), strict=True))
         value = value.clip(max(low, -LARGEST), min(high, LARGEST)) if np.isfinite([low, high]).any() else value
         if layout.scale == "measurement":
             return [value]
-        opposed = Formula(self._predicts(0), self.say) if layout.predicted else layout.direction == "lower"
+        opposed = Formula(self._predicts(0), self.language) if layout.predicted else layout.direction == "lower"
         signed = rule.on_log_odds and layout.scale == "logit"
-        return [for_class_one(value if signed else as_probability(lift(value), layout.scale), opposed, signed=signed)]
+        return [for_class_one(value if signed else self._probability(value), opposed, signed=signed)]
 
-    def _cheapest(self, rule: ic.CostRule, scores: list[Any]) -> Cases:
-        amounts = Formula(self.cells.amount(), self.say) if rule.by_case else None
-        risks = rule.risks(self.named(rule.calibrated(self._taken(rule, scores))), amounts, total)
+    def _probability(self, score: Formula) -> Formula:
+        scale = self.layout.scale
+        return as_probability(score + UNDERFLOW_GUARD if scale in TOP else score, scale)
+
+    def _cheapest(self, rule: ic.CostRule, scores: list[Formula]) -> Cases:
+        """Decide the class with the least expected cost, unless a review costs less than any."""
+        amounts = Formula(self.cells.amount(), self.language) if rule.by_case else None
+        risks = rule.risks(self.named(rule.calibrated(self._cost_inputs(rule, scores))), amounts, total)
         cases = self._first_least(risks[: rule.n_classes], rule.margin)
         if not rule.review:
             return cases
         dearer = [str(risk - risks[-1] > rule.tie.width) for risk in risks[:-1]]
-        return [(self.say.every(dearer), self.outcomes[ic.ABSTAIN]), *cases]
+        return [(self.language.every(dearer), self.outcomes[ic.ABSTAIN]), *cases]

@@ -4,6 +4,7 @@ Each operation is translated once, as a template, and then filled in. Translatin
 where it has millions of characters.
 """
 
+import math
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -218,13 +219,13 @@ class TSql(Dialect):
     def number(self, value: float) -> str:
         """A float too small to be normal is read as 0, which would put 0 on the wrong side of it."""
         least = sys.float_info.min
-        return super().number(value and (max(value, least) if value > 0 else min(value, -least)))
+        return super().number(math.copysign(least, value) if 0 < abs(value) < least else value)
 
     def text(self, value: str) -> str:
         """Without N, letters outside the code page are lost. A backslash hides a line break, and sqlcmd reads $(x)."""
         parts = re.split(r"([\x00-\x1f]|\$(?=\())", value)
         written = [f"NCHAR({ord(part)})" if k % 2 else "N" + Dialect.text(self, part) for k, part in enumerate(parts)]
-        return f"CONCAT({', '.join(written)})" if parts[1:] else written[0]
+        return f"CONCAT({', '.join(written)})" if len(parts) > 1 else written[0]
 
     def call(self, function: str, *arguments: str) -> str:
         if len(arguments) > (most := self.MOST_ARGUMENTS):  # only LEAST and GREATEST have so many

@@ -87,7 +87,8 @@ class Sql:
         return f"{one} = {other}"
 
     def call(self, function: str, *arguments: str) -> str:
-        return f"{ {'log': 'LN'}.get(function, function.upper()) }({', '.join(arguments)})"
+        name = "LN" if function == "log" else function.upper()
+        return f"{name}({', '.join(arguments)})"
 
     def every(self, conditions: Sequence[str]) -> str:
         return _nested(conditions, " AND ")
@@ -187,7 +188,7 @@ def decide(columns):
         return f"np.{name}({', '.join(arguments)})"
 
     def every(self, conditions: Sequence[str]) -> str:
-        return _nested([f"({condition})" for condition in conditions], " & ") if conditions[1:] else conditions[0]
+        return _nested([f"({condition})" for condition in conditions], " & ") if len(conditions) > 1 else conditions[0]
 
     def either(self, conditions: Sequence[str]) -> str:
         return f"({_nested([f'({condition})' for condition in conditions], ' | ')})"
