@@ -56,9 +56,9 @@ def test_public_notices_keep_the_counts_and_lose_the_examples(read, csv):
     reading = read(csv(y=noted(Y), p=[*P[:-1], 5551234]) + b"Total,150\n")
     assert reading.public_notices == (
         '"p" has values outside 0 to 1. It is read as a probability, and those rows have no score.',
-        "1 of 300 rows with no usable score: counted as sent to review.",
-        "1 of 300 rows with a truth that is no class: counted as a mistake if decided.",
-        "1 left out as not cases.",
+        "1 of 300 rows has no usable score. It is counted as sent to review.",
+        "1 of 300 rows has a truth that is no class. It is counted as a mistake if decided.",
+        "1 row is not a case, and is left out.",
     )
     assert reading.notices[0].endswith('The first is on line 301: "5551234".')
     assert NOTE in reading.notices[2]

@@ -6,7 +6,7 @@ import pytest
 
 from indecision_app.tables import Ambiguous, Choices, open_table, read_scores
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
+DATA = Path(__file__).parents[4] / "shared" / "data"
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the real files are not part of the repository")
 HELP = {
     "exports/dcurves_df_binary.csv": Choices(label="cancer"),

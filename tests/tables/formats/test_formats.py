@@ -204,7 +204,7 @@ def test_a_plain_csv_needs_no_heavy_import():
         f"read_scores(open_table({CLEAN.encode()!r}, 'x.csv'));"
         "assert not {'pandas', 'openpyxl', 'python_calamine'} & set(sys.modules)"
     )
-    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[3])
 
 
 def test_a_trailing_separator_raises_no_question(read):
