@@ -9,7 +9,7 @@ import webbrowser
 from contextlib import suppress
 from html import escape
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Self, Unpack
 from urllib.parse import urlencode
 
 import pyarrow as pa
@@ -20,7 +20,7 @@ from indecision_app.tables import InputError, read_scores
 lazy from indecision_app.study.scenario import DEFAULT  # brings in scipy.stats
 
 from .inputs import Given
-from .keywords import Column, ReadingKeywords, known
+from .keywords import Column, Data, ReadingKeywords, known
 from .refusals import brief_refusals
 
 SERVE = "from indecision_app.web.lending import serve; serve()"
@@ -60,7 +60,7 @@ class App:
 
 @brief_refusals
 def explore(
-    data: Any, label: Column | None = None, *, port: int = 0, browser: bool = True, **keywords: Unpack[ReadingKeywords]
+    data: Data, label: Column | None = None, *, port: int = 0, browser: bool = True, **keywords: Unpack[ReadingKeywords]
 ) -> App:
     """Open the app on some data. Only this machine can reach it, and no copy of the data is written to disk.
 

@@ -1,6 +1,6 @@
 """A rule with its evidence, and all that can be done with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -27,8 +27,8 @@ from indecision_app.tables import InputError
 from indecision_app.tables.opening import open_rows
 from indecision_app.tables.values import names
 
-from .inputs import Given, asking
-from .keywords import CheckKeywords, Column, DecideKeywords, Place, known
+from .inputs import Given, questions_name_keywords
+from .keywords import CheckKeywords, Column, Data, DecideKeywords, Keywords, Place, known
 from .refusals import brief_refusals
 from .showing import html_of
 
@@ -94,7 +94,7 @@ class Fit:
         self.not_met: list[str] = [limit.name for limit in result.not_met]
         self.rule: ic.Rule = result.rule
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Callable[[str], Fit], tuple[str]]:
         return _restored, (self._saved.dumps(),)
 
     def __deepcopy__(self, _: object) -> Fit:
@@ -122,7 +122,7 @@ class Fit:
         return self._made
 
     @cached_property
-    def classes(self) -> list[Any]:
+    def classes(self) -> list[str | int | float | bool]:
         """As the data spells them. Of two, the second is positive."""
         saved = self._saved
         typed = None if saved.data.get("text_classes") else names.typed_values(saved.layout.classes)
@@ -136,7 +136,7 @@ class Fit:
         return tuple(name for _, name in sorted(zip(self.classes, columns, strict=True))) if columns[1:] else columns
 
     @cached_property
-    def _decisions(self) -> Any:
+    def _decisions(self) -> pd.api.extensions.ExtensionArray:
         return pd.array(self.classes, "str" if isinstance(self.classes[0], str) else None)
 
     @brief_refusals
@@ -145,7 +145,7 @@ class Fit:
         return figures.of_calibration(self._calibration)
 
     @brief_refusals
-    def decide(self, data: Any, **keywords: Unpack[DecideKeywords]) -> pd.Series:
+    def decide(self, data: Data, **keywords: Unpack[DecideKeywords]) -> pd.Series:
         """The class of each case, or a missing value where it goes to review.
 
         Parameters
@@ -163,7 +163,7 @@ class Fit:
         codes, index = self._codes(data, known(keywords, DecideKeywords))
         return pd.Series(self._decisions.take(codes, allow_fill=True), index, name="decision", copy=False)
 
-    def _codes(self, data: Any, keywords: dict[str, Any]) -> tuple[np.ndarray, pd.Index | None]:
+    def _codes(self, data: Data, keywords: Keywords) -> tuple[np.ndarray, pd.Index | None]:
         layout = self._saved.layout
         if hasattr(data, "shape") and data.shape[:1] == (0,):
             return np.zeros(0, int), getattr(data, "index", None)
@@ -171,12 +171,12 @@ class Fit:
             name for name in (*layout.score, layout.complement, layout.predicted, layout.amount, layout.group) if name
         ]
         given = Given.of(data, keywords, self._score_order, needed)
-        with asking():
+        with questions_name_keywords():
             rows = open_rows(given.source, given.name, layout, **given.opening)
             return self._saved.decide_rows(rows, given.choices), given.index
 
     @brief_refusals
-    def check(self, data: Any, label: Column | None = None, **keywords: Unpack[CheckKeywords]) -> Check:
+    def check(self, data: Data, label: Column | None = None, **keywords: Unpack[CheckKeywords]) -> Check:
         """Hold the rule against labelled cases that played no part in choosing it.
 
         Parameters
@@ -193,7 +193,7 @@ class Fit:
         given = Given.of(data, known(keywords, CheckKeywords) | {"label": label}, self._score_order)
         request = checking.CheckRequest.stated(given.keywords)
         request.require_fits(self._saved, str)
-        with asking():
+        with questions_name_keywords():
             reading = self._saved.read(given.table(), given.choices)
             return Check(checking.check(self._saved, reading, request), given.source)
 

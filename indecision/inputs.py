@@ -18,11 +18,15 @@ from indecision_app.tables.values import names
 from indecision_app.tables.values.cells import as_text, encodable
 
 from .aligning import aligned, index_of, shared_index
+from .keywords import Keywords
 
 # Each names a column, or holds one.
 COLUMNS = ("label", "predicted", "correct", "count", "weight", "unit", "amount", "each_group", "by", "group", "time")
 LISTS = ("ignore", "other", "compare")
 ANSWERS_SHOWN = 10
+
+type Cells = pa.Array | pa.ChunkedArray
+type Named = tuple[str, Cells]
 
 
 @dataclass(frozen=True)
@@ -31,57 +35,70 @@ class Given:
 
     source: Input
     name: str
-    keywords: dict[str, Any]
+    keywords: Keywords
     index: pd.Index | None = None
 
     @classmethod
     def of(
-        cls, data: Any, keywords: Mapping[str, Any], scores: Sequence[str] = (), needed: Sequence[str] = ()
+        cls, data: object, keywords: Mapping[str, object], scores: Sequence[str] = (), needed: Sequence[str] = ()
     ) -> Given:
         """A rule says what bare `scores` are called, and which columns are `needed` of a frame."""
-        stated = {name: _heading(value, data) for name, value in keywords.items() if value is not None}
-        if data is None and not _is_names(stated.get("score", "")):
-            data = stated.pop("score")
-        held = {role: stated.pop(role) for role in COLUMNS if _is_column(stated.get(role))}
-        if "score" in stated and not _is_names(stated["score"], data):
-            held["score"] = stated.pop("score")
-        stated = {name: _as_flag(name, value) for name, value in stated.items()}
+        data, stated, held = _sorted_out(data, keywords)
         if isinstance(data, str | PathLike):
             if held:
                 raise InputError(f"With a file, {next(iter(held))} must be the name of one of its columns.")
             return cls(file_or_bytes(Path(data)), Path(data).name, stated)
         data, held, index = _matched(data, held)
-        needed = (
-            [*needed, *(stated.get("score") or ()), *(stated[role] for role in COLUMNS if role in stated)]
-            if needed
-            else ()
-        )
-        if (columns := _named_columns(data, needed)) is None:
+        columns = _named_columns(data, [*needed, *_names_in(stated)] if needed else ())
+        if columns is None:
             columns, held["score"] = [], data
         if "score" in held:
             added = _bare_columns(held.pop("score"), scores, held.get("label"))
             columns = [column for column in columns if column[0] not in dict(added)] + added
             stated["score"] = None if scores else tuple(name for name, _ in added)
         for role, cells in held.items():
-            own = getattr(cells, "name", None)
-            stated[role] = names.unused(own if own and isinstance(own, str) else role, [name for name, _ in columns])
-            columns.append((stated[role], _cells(cells, role)))
-        if len(lengths := {len(cells): name for name, cells in columns}) > 1:
-            raise InputError(f"Lengths differ: {', '.join(f'{name} has {n:,}' for n, name in lengths.items())}.")
-        return cls(
-            pa.Table.from_arrays([cells for _, cells in columns], [name for name, _ in columns]), FRAME, stated, index
-        )
+            stated[role] = heading = names.unused(_own_name(cells) or role, [name for name, _ in columns])
+            columns.append((heading, _cells(cells, role)))
+        return cls(_as_table(columns), FRAME, stated, index)
 
     @property
     def choices(self) -> Choices:
         return Choices.stated(self.keywords)
 
     @property
-    def opening(self) -> dict[str, Any]:
-        return {name: self.keywords.get(name) for name in ("sheet", "encoding")}
+    def opening(self) -> dict[str, str | None]:
+        return {name: str(value) if (value := self.keywords.get(name)) else None for name in ("sheet", "encoding")}
 
     def table(self) -> Table:
-        return open_table(self.source, self.name, **self.opening)
+        return open_table(self.source, self.name, sheet=self.opening["sheet"], encoding=self.opening["encoding"])
+
+
+def _sorted_out(data: object, keywords: Mapping[str, object]) -> tuple[object, Keywords, Keywords]:
+    """The data; the keywords that name things, written as flags are; and the keywords that hold whole columns."""
+    stated = {name: _heading(value, data) for name, value in keywords.items() if value is not None}
+    if data is None and not _is_names(stated.get("score", "")):
+        data = stated.pop("score")
+    held = {role: stated.pop(role) for role in COLUMNS if _is_column(stated.get(role))}
+    if "score" in stated and not _is_names(stated["score"], data):
+        held["score"] = stated.pop("score")
+    return data, {name: _as_flag(name, value) for name, value in stated.items()}, held
+
+
+def _names_in(stated: Keywords) -> list[str]:
+    """The columns that these keywords name."""
+    scores = stated.get("score")
+    return [*(scores if isinstance(scores, tuple) else ()), *(str(stated[role]) for role in COLUMNS if role in stated)]
+
+
+def _own_name(cells: object) -> str | None:
+    name = getattr(cells, "name", None)
+    return name if isinstance(name, str) else None
+
+
+def _as_table(columns: list[Named]) -> pa.Table:
+    if len(lengths := {len(cells): name for name, cells in columns}) > 1:
+        raise InputError(f"Lengths differ: {', '.join(f'{name} has {n:,}' for n, name in lengths.items())}.")
+    return pa.Table.from_arrays([cells for _, cells in columns], [name for name, _ in columns])
 
 
 def _matched(data: object, held: dict[str, object]) -> tuple[object, dict[str, object], pd.Index | None]:
@@ -101,13 +118,14 @@ def _matched(data: object, held: dict[str, object]) -> tuple[object, dict[str, o
     return data, {role: in_order(cells, f"{role}=") for role, cells in held.items()}, index
 
 
-def _heading(value: Any, data: Any) -> Any:
+def _heading(value: object, data: object) -> object:
     """A tuple is the name of one column, where a frame has such a column."""
-    named = isinstance(value, tuple) and isinstance(data, pd.DataFrame)
-    return str(value) if named and str(value) in map(str, data.columns) else value
+    if isinstance(value, tuple) and isinstance(data, pd.DataFrame) and str(value) in map(str, data.columns):
+        return str(value)
+    return value
 
 
-def _is_names(score: Any, data: Any = None) -> bool:
+def _is_names(score: object, data: object = None) -> bool:
     """A frame's columns may be named by numbers, so a few of those are names too."""
     if isinstance(score, str | int | pd.Index):
         return True
@@ -117,27 +135,29 @@ def _is_names(score: Any, data: Any = None) -> bool:
     )
 
 
-def spelt(values: Sequence[Any]) -> list[str]:
+def spelt(values: Sequence[object]) -> list[str]:
     """As the cells of a table are."""
     return [value if isinstance(value, str) else as_text(_cells([value], "a value"))[0].as_py() for value in values]
 
 
-def _as_flag(name: str, value: Any) -> Any:
+def _as_flag(name: str, value: Any) -> object:
     if name == "read_as" and isinstance(value, Mapping):
         return tuple("=".join(spelt(pair)) for pair in value.items())
     if name in (*LISTS, "score", "read_as"):
         several = list(value) if _is_column(value) or isinstance(value, Set) else [value]
         return tuple(spelt(several) if name in ("ignore", "other") else map(str, several))
-    return spelt([value])[0] if name == "positive" else str(value) if name in COLUMNS else value
+    if name == "positive":
+        return spelt([value])[0]
+    return str(value) if name in COLUMNS else value
 
 
-def _named_columns(data: Any, needed: Sequence[str]) -> list[tuple[str, Any]] | None:
+def _named_columns(data: Any, needed: Sequence[str]) -> list[Named] | None:
     """None for bare scores."""
     if data is None:
         raise InputError("Give a data frame, a path, or scores.")
     wanted = {names.key(name.partition("[")[0]) for name in needed} | set(map(names.key, needed))
 
-    def kept(every: list[Any]) -> list[int]:
+    def kept(every: Sequence[object]) -> list[int]:
         places = [k for k, name in enumerate(every) if names.key(str(name)) in wanted]
         return places or list(range(len(every)))
 
@@ -162,7 +182,7 @@ def _named_columns(data: Any, needed: Sequence[str]) -> list[tuple[str, Any]] | 
     return None
 
 
-def _bare_columns(data: Any, given: Sequence[str], label: Any) -> list[tuple[str, Any]]:
+def _bare_columns(data: object, given: Sequence[str], label: object) -> list[Named]:
     """A column a class is in the classes' sorted order, as scikit-learn has them."""
     if isinstance(data, pd.DataFrame):
         return [(str(name), _cells(cells, name)) for name, cells in data.items()]
@@ -173,16 +193,18 @@ def _bare_columns(data: Any, given: Sequence[str], label: Any) -> list[tuple[str
         )
     if given and len(given) != len(parts):
         raise InputError(f"The rule takes a score for each of {len(given)} classes, and these have {len(parts)}.")
-    own = getattr(data, "name", None)
-    classes = [] if label is None or given or not parts[1:] else _sorted_classes(label)
-    suffixes = classes if len(classes) == len(parts) else range(len(parts))
-    headings = given or (
-        [f"p_{suffix}" for suffix in suffixes] if parts[1:] else [own if own and isinstance(own, str) else "score"]
-    )
+    headings = given or _score_headings(data, len(parts), label)
     return [(name, _cells(part, name)) for name, part in zip(headings, parts, strict=True)]
 
 
-def _score_parts(data: Any) -> list[Any]:
+def _score_headings(data: object, columns: int, label: object) -> list[str]:
+    if columns == 1:
+        return [_own_name(data) or "score"]
+    classes = [] if label is None else _sorted_classes(label)
+    return [f"p_{suffix}" for suffix in (classes if len(classes) == columns else range(columns))]
+
+
+def _score_parts(data: Any) -> list[object]:
     """The one column of bare scores, or one a class."""
     if not _is_column(data):
         return [[data]]
@@ -199,7 +221,7 @@ def _score_parts(data: Any) -> list[Any]:
     return list(np.asarray(values).T if isinstance(values, np.matrix) else values.T)
 
 
-def _sorted_classes(label: Any) -> list[str]:
+def _sorted_classes(label: object) -> list[str]:
     cells = _cells(label, "label")
     try:
         plain = cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
@@ -208,14 +230,14 @@ def _sorted_classes(label: Any) -> list[str]:
         return []
 
 
-def _is_column(value: Any) -> bool:
+def _is_column(value: object) -> bool:
     """Unlike `np.ndim`, it converts nothing, which may be slow or fail."""
     if hasattr(value, "shape"):
         return bool(value.shape)
     return isinstance(value, Sized) and not isinstance(value, str | bytes | Mapping | Set)
 
 
-def _cells(values: Any, name: object) -> Any:
+def _cells(values: Any, name: object) -> Cells:
     if isinstance(values, list) and all(isinstance(cell, list) and len(cell) == 1 for cell in values):
         values = [cell for (cell,) in values]
     if len(shape := getattr(values, "shape", ())) > 1:
@@ -236,28 +258,23 @@ def _cells(values: Any, name: object) -> Any:
         return pa.array([None if _is_gap(cell) else encodable(str(cell)) for cell in values], pa.string())
 
 
-def _is_gap(cell: Any) -> bool:
+def _is_gap(cell: object) -> bool:
     return cell is np.ma.masked or pd.isna(cell) is True
 
 
 @contextmanager
-def asking() -> Iterator[None]:
+def questions_name_keywords() -> Iterator[None]:
     """A question names the keyword that answers it."""
     try:
         yield
     except Ambiguous as error:
-
-        def written(changes: dict[str, Any]) -> str:
-            single = {
-                name: value[0] if isinstance(value, tuple) and not value[1:] else value
-                for name, value in changes.items()
-            }
-            return ", ".join(f"{name}={value!r}" for name, value in single.items())
-
-        ways = [
-            f"\n  {meaning}: {written(changes)}" for meaning, changes in list(error.answers.items())[:ANSWERS_SHOWN]
-        ]
-        error.args = (
-            f"{error.question} Pass {error.field}={', for example' * (len(error.answers) > len(ways))}:{''.join(ways)}",
-        )
+        shown = list(error.answers.items())[:ANSWERS_SHOWN]
+        ways = "".join(f"\n  {meaning}: {_as_keywords(changes)}" for meaning, changes in shown)
+        only_some = ", for example" if len(error.answers) > len(shown) else ""
+        error.args = (f"{error.question} Pass {error.field}={only_some}:{ways}",)
         raise error.with_traceback(None) from None
+
+
+def _as_keywords(changes: Mapping[str, object]) -> str:
+    single = {name: own[0] if isinstance(own, tuple) and len(own) == 1 else own for name, own in changes.items()}
+    return ", ".join(f"{name}={value!r}" for name, value in single.items())

@@ -1,16 +1,29 @@
-"""The keywords of `calibrate`, each named as the command's flag is. docs/python.md says what they mean."""
+"""The keywords of `calibrate`, each named as the command's flag is. Its docstring says what they mean."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from os import PathLike
-from typing import Any, Literal, TypedDict
+from typing import Literal, Protocol, TypedDict
 
 from numpy.typing import ArrayLike
+
+from indecision_core import Mixture
 
 from .refusals import WrongKeyword
 
 Column = str | int | ArrayLike  # its name, or the column itself
 Place = str | PathLike[str]
+Value = Hashable  # a class, as the data spells it
+Keywords = dict[str, object]
+
+
+class ArrowStream(Protocol):
+    """A polars frame, an Arrow table and the like."""
+
+    def __arrow_c_stream__(self) -> object: ...
+
+
+Data = ArrowStream | Mapping[str, object] | ArrayLike | Place | Mixture
 
 
 class LaterKeywords(TypedDict, total=False):
@@ -20,9 +33,9 @@ class LaterKeywords(TypedDict, total=False):
     predicted: Column | None
     scale: Literal["probability", "percent", "logit", "log", "measurement"] | None
     decimal: Literal["point", "comma"] | None
-    ignore: Any
-    other: Any
-    read_as: Mapping[Any, Any] | str | Sequence[str] | None
+    ignore: Value | Iterable[Value]
+    other: Value | Iterable[Value]
+    read_as: Mapping[Value, Value] | str | Sequence[str] | None
     sheet: str | None
     encoding: str | None
 
@@ -35,7 +48,7 @@ class TruthKeywords(LaterKeywords, total=False):
 
 
 class ReadingKeywords(TruthKeywords, total=False):
-    positive: Any
+    positive: Value
     direction: Literal["higher", "lower"] | None
 
 
@@ -101,7 +114,7 @@ OTHER_NAMES = {
 }
 
 
-def known(keywords: Mapping[str, Any], kinds: type) -> dict[str, Any]:
+def known(keywords: Mapping[str, object], kinds: type) -> Keywords:
     allowed = kinds.__annotations__
     for name in sorted(keywords.keys() - allowed.keys()):
         near = get_close_matches(name, ["label", *allowed], 1)

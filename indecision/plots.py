@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Unpack
 
 lazy import plotly.graph_objects as go
 
@@ -15,7 +15,7 @@ from indecision_app.present.words import Words
 from indecision_app.study.subject import Subject
 from indecision_app.tables import InputError
 
-from .calibrating import fitted
+from .calibrating import on_mixture
 from .fit import Fit
 from .keywords import CalibrateKeywords, known
 from .refusals import brief_refusals
@@ -32,13 +32,18 @@ class Mixture(ic.Mixture):
     """
 
     @brief_refusals
-    def plot(self, **options: Any) -> go.Figure:
+    def plot(self, *, classes: Sequence[str] = (), **target: Unpack[CalibrateKeywords]) -> go.Figure:
         """As `indecision.plot`."""
-        return plot(self, **options)
+        return plot(self, classes=classes, **target)
 
 
 @brief_refusals
-def plot(thing: Any, *, classes: Sequence[str] = (), **target: Unpack[CalibrateKeywords]) -> go.Figure:
+def plot(
+    thing: ic.Mixture | Fit | ic.RiskCurve | Mapping[str, ic.RiskCurve],
+    *,
+    classes: Sequence[str] = (),
+    **target: Unpack[CalibrateKeywords],
+) -> go.Figure:
     """Draw a mixture, a fit, or curves of error against review.
 
     Parameters
@@ -65,7 +70,7 @@ def plot(thing: Any, *, classes: Sequence[str] = (), **target: Unpack[CalibrateK
             raise InputError(f"classes must have a name for each of the {thing.n_classes}.")
         subject = replace(subject, layout=replace(subject.layout, classes=tuple(classes) or subject.layout.classes))
         if target:
-            return fitted(subject, known(target, CalibrateKeywords) | {"no_guarantee": True}).plot()
+            return on_mixture(subject, known(target, CalibrateKeywords)).plot()
         chart = picture_chart(picture_of(subject), Words.of(subject.layout), "classes", "The classes", review=False)
         return to_figure(replace(chart, legend=[key for key in chart.legend if key["kind"] == "line"]))
     if isinstance(thing, Fit):

@@ -3,19 +3,20 @@
 import inspect
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 try:
     from sklearn import get_config
     from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
     from sklearn.frozen import FrozenEstimator
-    from sklearn.utils import _safe_indexing, check_random_state, get_tags, indexable
+    from sklearn.utils import Tags, _safe_indexing, check_random_state, get_tags, indexable
     from sklearn.utils.metadata_routing import AutoRequestMixin, MetadataRouter, MethodMapping, process_routing
     from sklearn.utils.metaestimators import available_if
     from sklearn.utils.multiclass import check_classification_targets
@@ -30,7 +31,7 @@ try:
 except ImportError as error:
     raise ImportError("indecision.sklearn needs scikit-learn 1.10 or newer: pip install scikit-learn") from error
 
-from indecision_app.study.asking import KEYWORDS, objective_of
+from indecision_app.study.request import KEYWORDS, Stated
 from indecision_app.study.subject import Subject
 from indecision_app.tables import Layout
 from indecision_app.tables.reading import read_first
@@ -38,11 +39,14 @@ from indecision_core.checks import check_rate
 
 from .calibrating import fitted
 from .fit import Fit
-from .inputs import Given, asking, spelt
+from .inputs import Given, questions_name_keywords, spelt
+from .keywords import Keywords, Value
 from .refusals import WrongKeyword, brief_refusals
 
+type Features = ArrayLike | pd.DataFrame | sparse.sparray | sparse.spmatrix
 
-def _wrapped_has(method: str) -> Any:
+
+def _wrapped_has[Method](method: str) -> Callable[[Method], Method]:
     return available_if(lambda model: hasattr(getattr(model, "estimator_", model.estimator), method))
 
 
@@ -125,7 +129,7 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: BaseEstimator,
         *,
         delta: float | None = None,
         gamma: float | None = None,
@@ -144,9 +148,9 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
         costs: ArrayLike | str | None = None,
         abstain_cost: float | Sequence[float] | None = None,
         recalibrate: str | None = None,
-        pos_label: Any = None,
+        pos_label: Value = None,
         holdout: float = 0.3,
-        random_state: Any = None,
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.estimator, self.pos_label, self.holdout, self.random_state = estimator, pos_label, holdout, random_state
         self.delta, self.gamma, self.alpha, self.beta = delta, gamma, alpha, beta
@@ -158,7 +162,7 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
     @brief_refusals
     def fit(
         self,
-        X: Any,
+        X: Features,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
@@ -190,7 +194,7 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
         stated = {name: value for name, value in self.get_params(deep=False).items() if name in KEYWORDS}
         stated["no_guarantee"] = self.confidence is None
         stated["confidence"] = None if self.confidence == 0.95 else self.confidence  # not every target takes one
-        objective_of(stated, str)
+        Stated.of(stated)
         labels = column_or_1d(y, warn=True)
         check_classification_targets(labels)
         X, *_ = indexable(X, labels, unit, each_group)  # refuses unequal lengths
@@ -251,7 +255,7 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
             message = f"{name} takes no sample_weight, so the weights are used for calibrating and not for training."
             warnings.warn(message, skip_file_prefixes=(f"{Path(__file__).parent}{os.sep}",), stacklevel=2)
 
-    def _train(self, X: Any, y: np.ndarray, trained: np.ndarray, params: dict[str, object]) -> None:
+    def _train(self, X: Features, y: np.ndarray, trained: np.ndarray, params: dict[str, object]) -> None:
         if self._splits_kernel:
             n_rows, n_columns = validate_data(self, X, accept_sparse="csr").shape
             if n_rows != n_columns:
@@ -266,7 +270,7 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
             return X
         return validate_data(self, X, accept_sparse="csr", reset=False)[:, self._kernel_columns]
 
-    def _split(self, y: np.ndarray, unit: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _split(self, y: np.ndarray, unit: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
         """At random and not by class, as the promise assumes; but each class keeps a row to train on."""
         share = check_rate("holdout", self.holdout)
         units = np.arange(len(y)) if unit is None else pd.factorize(np.asarray(unit), use_na_sentinel=False)[0]
@@ -294,7 +298,7 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
             return "probability"
         return "logit" if len(self.classes_) > 2 else "measurement"
 
-    def _scores(self, features: Any) -> dict[str, np.ndarray]:
+    def _scores(self, features: Features) -> dict[str, np.ndarray]:
         """The estimator's scores as named columns: one a class, or of two classes, one for the positive."""
         n_classes = len(self.classes_)
         if n_classes < 2:
@@ -310,7 +314,7 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
             return {"score": scores[:, positive]}
         return {"score": scores[:, positive] - scores[:, negative]}
 
-    def _calibrated(self, scores: dict[str, np.ndarray], roles: dict[str, Any], stated: dict[str, Any]) -> Fit:
+    def _calibrated(self, scores: dict[str, np.ndarray], roles: dict[str, np.ndarray], stated: Keywords) -> Fit:
         """Nothing is guessed, since the estimator says what each column is."""
         given, order = Given.of(scores, roles), self._order
         columns: dict[str, Any] = {role: role for role in roles if role != "each_group"}
@@ -318,34 +322,34 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
         layout = Layout(classes, tuple(scores), self._scale, independent="unit" not in roles, **columns)
         if order[0] and not isinstance(self.costs, str | None):
             stated |= {"costs": np.flip(self.costs), "abstain_cost": self.abstain_cost and np.flip(self.abstain_cost)}
-        with asking():
+        with questions_name_keywords():
             subject = Subject.of(read_first(given.table(), layout, []), given.source)
-            return Fit(fitted(subject, stated | {"each_group": given.keywords.get("each_group")})._saved)
+            return Fit(fitted(subject, Stated.of(stated | {"each_group": given.keywords.get("each_group")}))._saved)
 
-    def _codes(self, X: Any, group: Any) -> np.ndarray:
+    def _codes(self, X: Features, group: ArrayLike | None) -> np.ndarray:
         check_is_fitted(self, "fit_")
         return self.fit_._codes(self._scores(self._features(X)), {"scale": self._scale, "group": group})[0]
 
     @brief_refusals
-    def decide(self, X: Any, group: Any = None) -> pd.Series:
+    def decide(self, X: Features, group: ArrayLike | None = None) -> pd.Series:
         """The class of each case, or a missing value where it goes to review. `group` is for a rule by group."""
         codes, classes = self._codes(X, group), self.classes_[self._order].tolist()
         decisions = pd.array(classes, "str" if isinstance(classes[0], str) else None).take(codes, allow_fill=True)
         return pd.Series(decisions, X.index if isinstance(X, pd.DataFrame | pd.Series) else None, name="decision")
 
     @brief_refusals
-    def predict(self, X: Any, group: Any = None) -> np.ndarray:
+    def predict(self, X: Features, group: ArrayLike | None = None) -> np.ndarray:
         """A class for every case, as scikit-learn's tools need: where the rule abstains, the estimator's own."""
         codes = self._codes(X, group)
         return np.where(codes >= 0, self.classes_[self._order][codes], self.estimator_.predict(self._features(X)))
 
     @_wrapped_has("predict_proba")
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Features) -> np.ndarray:
         check_is_fitted(self, "fit_")
         return self.estimator_.predict_proba(self._features(X))
 
     @_wrapped_has("decision_function")
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: Features) -> np.ndarray:
         check_is_fitted(self, "fit_")
         return self.estimator_.decision_function(self._features(X))
 
@@ -356,7 +360,7 @@ class AbstainingClassifier(AutoRequestMixin, ClassifierMixin, MetaEstimatorMixin
             return router
         return router.add(estimator=self.estimator, method_mapping=MethodMapping().add(caller="fit", callee="fit"))
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags = get_tags(self.estimator).input_tags
         two_sided = (self.alpha, self.beta, self.ppv, self.npv, self.sensitivity, self.specificity, self.prevalence)

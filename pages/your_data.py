@@ -39,11 +39,11 @@ if held.subject and held.subject.reading and held.upload:
     if not held.pending:
         with st.expander("How the file is read", expanded=True):
             pickers.how_it_is_read(held.upload, reading.layout, upload.choose, "scores")
-    if reading.skipped:
-        rows = [[f"{line:,}", reason] for line, reason in reading.skipped]
+    if reading.problem_rows:
+        rows = [[f"{line:,}", reason] for line, reason in reading.problem_rows]
         st.html(
             Grid(
-                f"{reading.skipped_count:,} rows that lack a score or a true class, or are no case",
+                f"{reading.problem_count:,} rows that could not be used in full",
                 ["Line", "Reason"],
                 rows,
                 prose=True,

@@ -67,7 +67,7 @@ def _column_options(parser: argparse.ArgumentParser) -> None:
     _population_columns(group)
 
 
-def _population_columns(group: Any) -> None:
+def _population_columns(group: argparse._ActionsContainer) -> None:
     group.add_argument("--weight", help='sampling weights; "" for none')
     group.add_argument("--unit", help='the patient or customer, where one has several rows; "" for none')
 

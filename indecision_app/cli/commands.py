@@ -5,9 +5,9 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..exports import RuleFile, figures, to_code
+from ..exports.figures import Figures
 from ..exports.flags import as_flags
 from ..exports.report import report_on
 from ..exports.saving import Destinations
@@ -17,7 +17,7 @@ from ..present.views.signed_rule import printed_views
 from ..present.views.view import lines_of
 from ..present.words import Words, parse_number
 from ..study import calibration, checking
-from ..study.asking import PRESET_COSTS, objective_of, request_of
+from ..study.request import PRESET_COSTS, Stated
 from ..study.subject import Subject
 from ..study.verdicts import Verdict
 from ..tables import Ambiguous, Choices, InputError, Reading, Table, open_table, read_scores
@@ -30,10 +30,10 @@ SLOW_BYTES = 50e6
 
 
 @dataclass(frozen=True)
-class Result:
+class Reply:
     """`lines` are for people and `data` for --json; `problem` goes to standard error."""
 
-    data: dict[str, Any]
+    data: Figures
     lines: list[str] = field(default_factory=list)
     code: int = DONE
     problem: str = ""
@@ -41,22 +41,23 @@ class Result:
     used_stdout: bool = False  # for a file, so the rest goes to standard error
 
 
-def run(options: Namespace) -> Result:
+def run(options: Namespace) -> Reply:
     commands = {"inspect": inspect, "calibrate": calibrate, "check": check, "apply": apply, "export": export}
     return commands[options.command](options)
 
 
-def refusal(error: Exception) -> Result:
+def refusal(error: Exception) -> Reply:
     if isinstance(error, Ambiguous):
         flag = _flag(error.field)
         answers = {meaning: shlex.join(as_flags(changes)) for meaning, changes in error.answers.items()}
         ways = [f"\n  {meaning}: {flags}" for meaning, flags in list(answers.items())[:ANSWERS_SHOWN]]
-        problem = f"{error.question} Choose with {flag}{', for example' * (len(answers) > len(ways))}:{''.join(ways)}"
-        data = {"error": problem, "flag": flag, "candidates": error.candidates, "answers": answers}
-        return Result(data, [], BAD_INPUT, problem)
+        only_some = ", for example" if len(answers) > len(ways) else ""
+        problem = f"{error.question} Choose with {flag}{only_some}:{''.join(ways)}"
+        data: Figures = {"error": problem, "flag": flag, "candidates": error.candidates, "answers": answers}
+        return Reply(data, [], BAD_INPUT, problem)
     problem = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
     problem = "There is not enough memory for this file." if isinstance(error, MemoryError) else problem
-    return Result({"error": problem}, [], BAD_INPUT, problem)
+    return Reply({"error": problem}, [], BAD_INPUT, problem)
 
 
 def _input(options: Namespace) -> Path | bytes:
@@ -80,13 +81,14 @@ def _subject(options: Namespace) -> Subject:
 
 
 def _account(reading: Reading) -> list[str]:
-    skipped = [f"  line {line:,}: {reason}" for line, reason in reading.skipped[:SKIPPED_SHOWN]]
-    more = [f"  and {reading.skipped_count - len(skipped):,} more"] * (reading.skipped_count > len(skipped))
+    skipped = [f"  line {line:,}: {reason}" for line, reason in reading.problem_rows[:SKIPPED_SHOWN]]
+    if reading.problem_count > len(skipped):
+        skipped.append(f"  and {reading.problem_count - len(skipped):,} more")
     notices = [f"Notice: {notice}" for notice in reading.notices]
-    return [f"{reading.table.name}: {reading.summary}", *notices, *skipped, *more]
+    return [f"{reading.table.name}: {reading.summary}", *notices, *skipped]
 
 
-def inspect(options: Namespace) -> Result:
+def inspect(options: Namespace) -> Reply:
     subject = _subject(options)
     reading, layout = subject.reading, subject.layout
     assert reading is not None
@@ -109,7 +111,7 @@ def inspect(options: Namespace) -> Result:
         for name, value in (("AUC", sample.auc), ("Accuracy", reading.accuracy))
         if value is not None
     ]
-    return Result(data, [*_account(reading), f"Classes: {', '.join(layout.classes)}", *measures])
+    return Reply(data, [*_account(reading), f"Classes: {', '.join(layout.classes)}", *measures])
 
 
 def _numbers(flag: str, text: str) -> tuple[float, ...]:
@@ -123,32 +125,32 @@ def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _stated(options: Namespace) -> dict[str, Any]:
+def _stated(options: Namespace) -> Stated:
     stated = dict(vars(options))
     if options.costs is not None and options.costs not in PRESET_COSTS:
         stated["costs"] = [_numbers("--costs", row) for row in options.costs.split(";")]
     if options.abstain_cost is not None:
         prices = _numbers("--abstain-cost", options.abstain_cost)
         stated["abstain_cost"] = prices if prices[1:] else prices[0]
-    return stated | {"shares": _numbers("--shares", options.shares) if options.shares else None}
+    stated["shares"] = _numbers("--shares", options.shares) if options.shares else None
+    return Stated.of(stated, _flag)
 
 
-def calibrate(options: Namespace) -> Result:
+def calibrate(options: Namespace) -> Reply:
     stated, destinations = _stated(options), Destinations(options.out, options.report, [options.file], options.force)
-    objective_of(stated, _flag)
     destinations.check()
     subject = _subject(options)
-    made = calibration.calibrate(subject, request_of(stated, subject, _flag))
+    made = calibration.calibrate(subject, stated.request(subject))
     assert made.subject.reading is not None
     data = figures.of_calibration(made)
     lines = [*_account(made.subject.reading), *lines_of(printed_views(made, Words.of(made.subject.layout)))]
     if made.refusal:
-        return Result(data, lines, UNREACHABLE, explained(made.refusal))
+        return Reply(data, lines, UNREACHABLE, explained(made.refusal))
     destinations.write_calibration(made)
-    return Result(data, lines, used_stdout=destinations.use_standard_output)
+    return Reply(data, lines, used_stdout=destinations.use_standard_output)
 
 
-def check(options: Namespace) -> Result:
+def check(options: Namespace) -> Reply:
     saved, request = RuleFile.load(options.rule), checking.CheckRequest.stated(vars(options))
     destinations = Destinations(None, options.report, [options.file, options.rule], options.force)
     request.require_fits(saved, _flag)
@@ -159,10 +161,10 @@ def check(options: Namespace) -> Result:
         destinations.write(report=report_on(saved, words, None, [found]))
     lines = [f"{reading.table.name}: {reading.summary}", *lines_of(check_views(found, words))]
     code = UNREACHABLE if found.verdict is Verdict.CONTRADICTED else DONE
-    return Result(figures.of_check(found), lines, code, used_stdout=destinations.use_standard_output)
+    return Reply(figures.of_check(found), lines, code, used_stdout=destinations.use_standard_output)
 
 
-def apply(options: Namespace) -> Result:
+def apply(options: Namespace) -> Reply:
     saved, out = RuleFile.load(options.rule), options.out
     check_outputs([(out, lambda _: True)], inputs=[options.file, options.rule], force=options.force)
     opening = {"sheet": options.sheet, "encoding": options.encoding}
@@ -170,10 +172,11 @@ def apply(options: Namespace) -> Result:
         _input(options), options.file.name, out, **opening, choices=_choices(options), force=options.force
     )
     summary = ", ".join(f"{count:,} “{decision}”" for decision, count in counts.items())
-    summary += f" ({counts.unscored:,} of those had no usable score)" * bool(counts.unscored)
-    data = {"rows": sum(counts.values()), "decisions": counts, "unscored": counts.unscored}
-    return Result(data, [f"Wrote {out}: {summary}."], used_stdout=is_standard_output(out))
+    if counts.unscored:
+        summary += f" ({counts.unscored:,} of those had no usable score)"
+    data: Figures = {"rows": sum(counts.values()), "decisions": counts, "unscored": counts.unscored}
+    return Reply(data, [f"Wrote {out}: {summary}."], used_stdout=is_standard_output(out))
 
 
-def export(options: Namespace) -> Result:
-    return Result({}, code_text=to_code(RuleFile.load(options.rule), options.language))
+def export(options: Namespace) -> Reply:
+    return Reply({}, code_text=to_code(RuleFile.load(options.rule), options.language))

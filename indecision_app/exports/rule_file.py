@@ -2,10 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import indecision_core as ic
 
@@ -116,7 +116,7 @@ class RuleFile(SignedRule):
         return write_decisions(file, name, layout, self._decider(), out, sheet=sheet, encoding=encoding, force=force)
 
 
-def _checksum(content: dict[str, Any]) -> str:
+def _checksum(content: Mapping[str, object]) -> str:
     """Of the values, not their spelling, so that reformatting the file does not damage it."""
     values = json.loads(json.dumps(content, allow_nan=False), parse_int=float)
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()

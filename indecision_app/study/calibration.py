@@ -1,6 +1,6 @@
 """From a request to its result. The pages, the command line and Python all come through `calibrate`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,30 +10,20 @@ import indecision_core as ic
 from .breakdown import Breakdown
 from .comparison import Comparison
 from .more_labels import MoreLabels
+from .request import Request
 from .result import Attempt, attempt
-from .rivals import Rival
 from .subject import Subject
-from .target import Target
 from .verdicts import Claim, Counts, Finding, cell_claims, together, usual_rates
-
-
-@dataclass(frozen=True)
-class Request:
-    """A target, with the other scores to set it and what else to work out."""
-
-    target: Target
-    compare: tuple[Rival, ...] = ()
-    pick_best: bool = False
-    by: str | None = None
-    more_labels: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration(Attempt):
-    """The attempt that ships, with the rest of what was asked for. The slower parts are worked out when first read."""
+    """The attempt that ships, with the rest of what was asked for. Its tables are worked out when first read."""
 
     request: Request
-    comparison: Comparison | None
+    comparison: Comparison | None = None
+    more_labels: MoreLabels | None = None
+    breakdown: Breakdown | None = None
 
     @cached_property
     def decisions(self) -> np.ndarray:
@@ -60,18 +50,10 @@ class Calibration(Attempt):
             claims = [Claim(ic.GAMMA, None, (name,), k) for k, name in enumerate(self.subject.layout.groups)]
         return together(claims, self.counts)
 
-    @cached_property
-    def breakdown(self) -> Breakdown | None:
-        return self.broken_down(self.request.by) if self.request.by and self.result else None
-
     def broken_down(self, column: str) -> Breakdown:
         reading = self.subject.reading
         assert reading is not None
         return Breakdown.of(reading, reading.sample, self.decisions, self.point.rule, self.target, column)
-
-    @cached_property
-    def more_labels(self) -> MoreLabels | None:
-        return MoreLabels.of(self.subject, self.target) if self.request.more_labels else None
 
     @cached_property
     def best_threshold(self) -> ic.BestThreshold | None:
@@ -84,8 +66,12 @@ class Calibration(Attempt):
 
 def calibrate(subject: Subject, request: Request, *, quick: bool = False) -> Calibration:
     """Raises ValueError for a request that does not fit the subject. A target out of reach gives a `refusal`."""
-    if not request.compare:
-        return Calibration(**vars(attempt(subject, request.target, quick=quick)), request=request, comparison=None)
-    comparison = Comparison.of(subject, request.compare, request.target, picking=request.pick_best)
-    shipped = comparison.best if request.pick_best else comparison.first
-    return Calibration(**vars(shipped), request=request, comparison=comparison)
+    comparison = None
+    if request.compare:
+        comparison = Comparison.of(subject, request.compare, request.target, picking=request.pick_best)
+        shipped = comparison.best if request.pick_best else comparison.first
+    else:
+        shipped = attempt(subject, request.target, quick=quick)
+    more_labels = MoreLabels.of(shipped.subject, shipped.target) if request.more_labels else None
+    made = Calibration(**vars(shipped), request=request, comparison=comparison, more_labels=more_labels)
+    return replace(made, breakdown=made.broken_down(request.by)) if request.by and made.result else made

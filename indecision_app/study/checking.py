@@ -9,8 +9,8 @@ import numpy as np
 import indecision_core as ic
 
 from ..tables import InputError, Reading
-from .asking import Spell
 from .breakdown import Breakdown
+from .request import Spell
 from .result import Result
 from .signed import SignedRule
 from .verdicts import CONFIDENCE, Claim, Counts, Finding, Verdict, cell_claims, overall_claims, together, worst
@@ -90,21 +90,17 @@ class Check:
 
 
 def check(saved: SignedRule, reading: Reading, request: CheckRequest) -> Check:
-    told = {name: value for name in ("other_cost", "prevalence") if (value := getattr(request, name)) is not None}
-    saved = replace(saved, target=replace(saved.target, **told))
-    reading.require_truth_settled()
-    target, labelled = saved.target, reading.sample.labels is not None
-    if not labelled and not request.time and target.objective != "abstention":
-        raise InputError(f'Checking a rule needs the true classes, and this file has none in "{saved.layout.label}".')
-    if target.limits and labelled:
-        reading.require_unit()
+    """Raises ValueError if the file cannot check this rule, or if there is a question about it."""
+    saved = _as_told(saved, request)
+    _require_checkable(saved, reading, request)
     sample, decisions = population(saved, reading, required=request.prevalence is not None), saved.decisions(reading)
+    target, labelled = saved.target, sample.labels is not None
+    overall = overall_claims(saved.rule, target, saved.layout, labelled=labelled)
+    cells = [claim for claim in cell_claims(saved.rule, target, saved.layout) if claim.met] if labelled else []
+
     independent, rows = sample.one_row_a_unit()
     counts = Counts.of(independent, decisions[rows])
     outcome = counts.whole if independent is sample else sample.count(decisions)
-    overall = overall_claims(saved.rule, target, saved.layout, labelled=labelled)
-    cells = [claim for claim in cell_claims(saved.rule, target, saved.layout) if claim.met and labelled]
-
     watch, undated = None, None
     if request.time:
         periods = Periods.of(reading.days(request.time, request.dates)[rows], request.every or "week")
@@ -115,14 +111,37 @@ def check(saved: SignedRule, reading: Reading, request: CheckRequest) -> Check:
         reading,
         sample,
         outcome,
-        rates={claim: claim.finding(counts) for claim in overall},
+        rates=_findings(overall, counts),
         within=together([claim for claim in cells if claim.outcome(counts).plain.any()], counts),
-        all_rows={claim: claim.finding(Counts(outcome, [])) for claim in overall} if sample.repeats else {},
+        all_rows=_findings(overall, Counts(outcome, [])) if sample.repeats else {},
         cost=target.bill(sample, decisions, reading.amounts).per_case if priced else None,
         watch=watch,
         undated=undated,
         breakdown=broken_down(saved, reading, request.by) if request.by else None,
     )
+
+
+def _as_told(saved: SignedRule, request: CheckRequest) -> SignedRule:
+    """A check may assume another prevalence than the rule did, or price cases that the rule's file lacked."""
+    target = saved.target
+    if request.prevalence is not None:
+        target = replace(target, prevalence=request.prevalence)
+    if request.other_cost is not None:
+        target = replace(target, other_cost=request.other_cost)
+    return replace(saved, target=target)
+
+
+def _require_checkable(saved: SignedRule, reading: Reading, request: CheckRequest) -> None:
+    reading.require_truth_settled()
+    labelled = reading.sample.labels is not None
+    if not labelled and not request.time and saved.target.objective != "abstention":
+        raise InputError(f'Checking a rule needs the true classes, and this file has none in "{saved.layout.label}".')
+    if labelled and saved.target.limits:
+        reading.require_unit()
+
+
+def _findings(claims: list[Claim], counts: Counts) -> dict[Claim, Finding]:
+    return {claim: claim.finding(counts) for claim in claims}
 
 
 def population(saved: SignedRule, reading: Reading, *, required: bool = False) -> ic.Sample:

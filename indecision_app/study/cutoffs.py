@@ -49,7 +49,7 @@ def _cutoffs(rule: ic.Rule, scale: str, direction: str, predicted: int | None, n
             return Cutoff(k, operator, np.copysign(np.inf, edge))
         if nominal and _has_short_thresholds(rule, scale):
             value = float(f"{edge:.11g}") if abs(edge) > 1e-13 or scale == "measurement" else 0.0
-            return Cutoff(k, operator[0] + "=" * int(decision(value) == k), value)
+            return Cutoff(k, f"{operator[0]}=" if decision(value) == k else operator[0], value)
         previous = float(np.nextafter(edge, -np.inf))
         return Cutoff(k, inside, previous) if len(repr(previous)) < len(repr(edge)) else Cutoff(k, outside, edge + 0.0)
 

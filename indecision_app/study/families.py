@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy import stats
+from scipy.stats.distributions import rv_frozen
 
 import indecision_core as ic
 
@@ -31,8 +32,8 @@ class Family:
     """`law(centre, spread, shape)` makes a class's law, and `fit(x, shape)` estimates its (centre, spread)."""
 
     title: str
-    law: Callable[[float, float, float], Any]
-    fit: Callable[[Any, float], tuple[float, float]]
+    law: Callable[[float, float, float], rv_frozen]
+    fit: Callable[[np.ndarray, float], tuple[float, float]]
     centre: Parameter
     first_centres: tuple[float, ...]
     spread: Parameter | None = None
@@ -42,7 +43,7 @@ class Family:
     share: ClassVar = Parameter("Share", 0.01, 0.99, 0.05)  # within reach of a drag
 
 
-def _fit_student(x: Any, df: float) -> tuple[float, float]:
+def _fit_student(x: np.ndarray, df: float) -> tuple[float, float]:
     centre, spread = np.median(x), x.std() + 1e-6
     for _ in range(25):  # the EM steps for known degrees of freedom
         weights = (df + 1) / (df + ((x - centre) / spread) ** 2)
@@ -220,7 +221,7 @@ class MixtureSpec:
         shares[largest] = round(shares[largest] + 1 - sum(shares), 12)
         return replace(self, priors=tuple(shares))
 
-    def laws(self) -> list[Any]:
+    def laws(self) -> list[rv_frozen]:
         return [_law(*own, self.shape) for own in zip(self.names, self.centres, self.spreads, strict=True)]
 
     def build(self, *, rough: bool = False) -> ic.Mixture:
@@ -239,7 +240,7 @@ class MixtureSpec:
 
 
 @lru_cache(maxsize=256)
-def _law(family: str, centre: float, spread: float, shape: float) -> Any:
+def _law(family: str, centre: float, spread: float, shape: float) -> rv_frozen:
     """scipy takes a millisecond to make one, and a drag moves only one class."""
     return FAMILIES[family].law(centre, spread, shape)
 

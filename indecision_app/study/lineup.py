@@ -10,7 +10,7 @@ import indecision_core as ic
 from .result import Result
 
 DOTS, ROWS, MOST_CASES = 1000, 15, 4000
-# A slip is a review that comes out wrong. Any other dot is a letter from a to h: the class that it is rightly given.
+# A slip is a review that comes out wrong. Every other dot is a letter from a to h: the class that it is rightly given.
 WRONG, REVIEWED, SLIP = "x", "r", "s"
 
 

@@ -33,5 +33,6 @@ def regions(power: int) -> list[tuple[float, float, ic.PhasePoint]]:
             outward = np.abs(coarse - 0.5) + (coarse[:, None] if side[0] == reached else -coarse[:, None]) / 10
             place = np.minimum(room, 6) + outward / 10  # of places with room enough, that furthest from the curves
             m, c = coarse[list(np.unravel_index(place.argmax(), room.shape))].tolist()
-            found += [(c, m, ic.phase_cell(c, m, delta_at(c, power)))] * bool(room.max() >= 4)
+            if room.max() >= 4:
+                found.append((c, m, ic.phase_cell(c, m, delta_at(c, power))))
     return found

@@ -18,16 +18,17 @@ PILED, WIDEST_ODDS = 0.15, 16
 class Picture:
     """One curve a class along x. For data of many classes x is the confidence, and the curves are right and wrong."""
 
-    source: Any
+    source: Any  # a Sample or a Mixture, each with much of its own to draw
     x: np.ndarray
     heights: np.ndarray  # (len(x), curves)
     values: np.ndarray | None = None  # where each distinct score has a bar of its own
     warped: bool = False  # x is the log-odds of a probability
 
     @classmethod
-    def of(cls, source: Any, window: tuple[float, float] | None = None) -> Picture:
-        if source.counted:
+    def of(cls, source: ic.Source, window: tuple[float, float] | None = None) -> Picture:
+        if isinstance(source, ic.Sample):
             return _histogram(source)
+        assert isinstance(source, ic.Mixture)
         if window and source.discrete:
             edges = np.arange(window[0], window[1] + 0.5)
             return cls(source, *_steps(edges, source.density(edges[:-1] + 0.5)))
@@ -54,11 +55,12 @@ class Picture:
     def x_range(self) -> tuple[float, float]:
         return float(self.x[0]), float(self.x[-1])
 
-    def regions(self, rule: ic.Rule, source: Any = None) -> list[ic.Region]:
+    def regions(self, rule: ic.Rule, source: ic.Source | None = None) -> list[ic.Region]:
         """The rule along this picture's x; empty if it is no function of x. `source` may be a quick preview."""
         source = source or self.source
-        if not source.counted:
+        if isinstance(source, ic.Mixture):
             return source.regions(rule)
+        assert isinstance(source, ic.Sample)
         regions = self._on_scores(rule, source)
         return (
             [ic.Region(float(_log_odds(r.start)), float(_log_odds(r.end)), r.chances) for r in regions]
@@ -84,7 +86,7 @@ class Picture:
         return [ic.Region(ends[i], ends[i + 1], tuple(actions[i])) for i in range(3) if ends[i] < ends[i + 1]]
 
 
-def _log_odds(p: Any) -> np.ndarray:
+def _log_odds(p: np.ndarray | float) -> np.ndarray:
     return special.logit(np.clip(p, 0, 1))
 
 
@@ -92,48 +94,80 @@ def _steps(edges: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return np.repeat(edges, 2)[1:-1], np.repeat(counts, 2, axis=0)
 
 
+@dataclass(frozen=True, eq=False)
+class _Axis:
+    """A sample's sorted scores from left to right. Ten million rows are then binned as quickly as a thousand."""
+
+    levels: np.ndarray  # rising
+    running: list[np.ndarray]  # for each curve, a running count at each gap between the levels
+    total: np.ndarray
+
+    @classmethod
+    def of(cls, sample: ic.Sample) -> _Axis:
+        many = sample.n_classes > 2
+        ladder = sample.by_confidence if many else sample.from_low
+        second = ladder.errors if many else ladder.marked
+        curves = [ladder.total] if sample.labels is None else [ladder.unmarked, second]
+        if not many and sample.direction != "lower":
+            return cls(ladder.levels, curves, ladder.total)
+        # These ladders run from right to left.
+        levels = ladder.levels[::-1] if many else -ladder.levels[::-1]
+        return cls(levels, [curve[::-1] for curve in curves], ladder.mass - ladder.total[::-1])
+
+    def counts(self, edges: np.ndarray) -> np.ndarray:
+        """Each curve's cases in each bin. The two end bins take the tails."""
+        gaps = np.r_[0, np.searchsorted(self.levels, edges[1:-1]), len(self.levels)]
+        return np.abs(np.diff([curve[gaps] for curve in self.running])).T
+
+    def without_tails(self, tail: float, low: float, high: float) -> np.ndarray:
+        """The range of the scores that lie strictly between `low` and `high`, less a share at each end."""
+        inside = self.between(low, high)
+        gaps = np.searchsorted(self.total, np.array([tail, 1 - tail]) * self.total[-1])
+        ends = self.levels[(gaps - 1).clip(0, len(self.levels) - 1)]
+        return ends.clip(inside[0], inside[-1]) if inside.size else ends.clip(-1, 1)
+
+    def between(self, low: float, high: float) -> np.ndarray:
+        return self.levels[np.searchsorted(self.levels, low, "right") : np.searchsorted(self.levels, high)]
+
+
 def _histogram(sample: ic.Sample) -> Picture:
-    """Counted on the sorted rows, so ten million take no longer than a thousand."""
-    many = sample.n_classes > 2
-    ladder, values = sample.by_confidence if many else sample.from_low, None
-    sign = -1 if many or sample.direction == "lower" else 1  # the ladder runs against the axis
-    levels = (ladder.levels if many else sign * ladder.levels)[::sign] if sign < 0 else ladder.levels
-    if not many and 1 < len(levels) <= BINS and sample.direction and np.abs(levels).max() < FAR:
-        values, middles = levels, (levels[1:] + levels[:-1]) / 2
-        edges = np.r_[2 * levels[0] - middles[0], middles, 2 * levels[-1] - middles[-1]]
-    elif sample.direction or sample.scored.in_log_odds:
-        finite = levels[np.searchsorted(levels, -FAR, "right") : np.searchsorted(levels, FAR)]
-        ends = ladder.levels[ladder.cover(np.array([0.005, 0.995]) * ladder.mass) - 1] * (1 if many else sign)
-        low, high = np.sort(ends).clip(*(finite[[0, -1]] if finite.size else (-1, 1)))
+    axis = _Axis.of(sample)
+    if sample.direction and 1 < len(axis.levels) <= BINS and np.abs(axis.levels).max() < FAR:
+        return _bar_for_each_value(sample, axis)
+    if sample.direction or sample.scored.in_log_odds:
+        low, high = axis.without_tails(0.005, -FAR, FAR)
         edges = np.linspace(low, high, BINS + 1) if low < high else low + np.linspace(-1, 1, BINS + 1)
-    else:
-        edges = np.linspace(sample.scored.least_confidence if many else 0, 1, BINS + 1)
-    curves = [ladder.total] if sample.labels is None else [ladder.unmarked, ladder.errors if many else ladder.marked]
+        return Picture(sample, *_steps(edges, axis.counts(edges)))
+    return _probability_histogram(sample, axis)
 
-    def counted(cuts: np.ndarray) -> np.ndarray:
-        below = np.r_[0, np.searchsorted(levels, cuts[1:-1]), len(levels)]
-        return np.abs(np.diff([curve[below if sign > 0 else len(levels) - below] for curve in curves])).T
 
-    counts = counted(edges)
+def _bar_for_each_value(sample: ic.Sample, axis: _Axis) -> Picture:
+    values = axis.levels
+    middles = (values[1:] + values[:-1]) / 2
+    edges = np.r_[2 * values[0] - middles[0], middles, 2 * values[-1] - middles[-1]]
+    widths = np.diff(edges)  # they may differ, and a bar's area must be its cases
+    return Picture(sample, *_steps(edges, axis.counts(edges) * widths.min() / widths[:, None]), values)
+
+
+def _probability_histogram(sample: ic.Sample, axis: _Axis) -> Picture:
+    edges = np.linspace(sample.scored.least_confidence if sample.n_classes > 2 else 0, 1, BINS + 1)
+    counts = axis.counts(edges)
+    piled = counts[[0, -1]].sum(axis=1).max() > PILED * counts.sum()
+    if not piled or len(axis.between(0, 1)) <= BINS:
+        return Picture(sample, *_steps(edges, counts))
     # A good model piles its probabilities at the ends, which would flatten the overlap that matters.
-    if not (sample.direction or sample.scored.in_log_odds) and counts[[0, -1]].sum(axis=1).max() > PILED * counts.sum():
-        inside = levels[np.searchsorted(levels, 0, "right") : np.searchsorted(levels, 1)]
-        if len(inside) > BINS:
-            ends = np.sort(ladder.levels[ladder.cover(np.array([0.002, 0.998]) * ladder.mass) - 1])
-            low, high = _log_odds(ends.clip(inside[0], inside[-1])).clip(-WIDEST_ODDS, WIDEST_ODDS)
-            edges = np.linspace(min(low, -1), max(high, 1), BINS + 1)
-            return Picture(sample, *_steps(edges, counted(special.expit(edges))), warped=True)
-    if values is not None:  # bars of unequal width
-        counts = counts * np.diff(edges).min() / np.diff(edges)[:, None]
-    return Picture(sample, *_steps(edges, counts), values)
+    low, high = _log_odds(axis.without_tails(0.002, 0, 1)).clip(-WIDEST_ODDS, WIDEST_ODDS)
+    edges = np.linspace(min(low, -1), max(high, 1), BINS + 1)
+    return Picture(sample, *_steps(edges, axis.counts(special.expit(edges))), warped=True)
 
 
-def some_cases(source: Any, n: int) -> tuple[np.ndarray, np.ndarray]:
+def some_cases(source: ic.Source, n: int) -> tuple[np.ndarray, np.ndarray]:
     """The probabilities of up to n cases, and their classes; −1 where that is unknown."""
-    if not source.counted:
+    if isinstance(source, ic.Mixture):
         x, truth = source.draw(n, seed=0)
         scores = source.posterior(x)
     else:
+        assert isinstance(source, ic.Sample)
         weights = None if source.masses is None else source.masses / source.mass
         rows = np.random.default_rng(0).choice(len(source.scores), min(n, source.total), weights is not None, weights)
         scores = source.scored[rows].probabilities

@@ -1,7 +1,6 @@
 """Scenarios that each make one point."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from .families import MixtureSpec
 from .scenario import DEFAULT, Scenario
@@ -23,7 +22,7 @@ class Preset:
     scenario: Scenario
 
     @property
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         """Those that make its point, and those that it sets anyway."""
         needed = ("source", "mixture", "names", "file", "reading", *FURTHER, *TARGET_SETTINGS[self.page])
         return {
@@ -34,7 +33,7 @@ class Preset:
 
     def over(self, now: Scenario) -> Scenario:
         """Opened by a visitor, who keeps whatever it has no use for."""
-        return replace(without_preset(now), **self.settings)
+        return without_preset(now).changed(**self.settings)
 
     def describes(self, now: Scenario) -> bool:
         """Whether its notice still holds, as it does for any value of the slider."""

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .calibration import Request
 from .examples import EXAMPLES
 from .families import FIGURE_1, MixtureSpec
+from .request import Request
 from .rivals import Rival
 from .subject import Subject, example_subject, mixture_subject
-from .target import AUTO, OPTIONAL, USUAL, Target, as_matrix, preset_costs
+from .target import AUTO, USUAL, Target, as_matrix, preset_costs
 
 LINK_VERSION = "2"
 EARLIER_DEFAULTS = {"1": {"recalibrate": "none"}, LINK_VERSION: {}}  # by version, where they differ from today's
@@ -21,15 +21,15 @@ MOST_WATCHED = 50
 
 
 @dataclass(frozen=True)
-class Kind:
+class Kind[T]:
     """How a setting is read from a link and written to it. `read` raises ValueError, saying what is allowed."""
 
-    read: Callable[[str], Any]
-    write: Callable[[Any], str] = str
+    read: Callable[[str], T]
+    write: Callable[[T], str] = str
 
 
-def _number(least: float, most: float, allowed: str = "", convert: Callable[[str], Any] = float) -> Kind:
-    def read(text: str) -> Any:
+def _number(least: float, most: float, allowed: str = "", convert: Callable[[str], float] = float) -> Kind[float]:
+    def read(text: str) -> float:
         if not least <= (value := convert(text)) <= most:
             raise ValueError(f"it must be {allowed or f'from {least:,g} to {most:,g}'}")
         return value
@@ -41,7 +41,7 @@ def _whole(text: str) -> int:
     return int(text.removesuffix(".0"))
 
 
-def _one_of(*options: str) -> Kind:
+def _one_of(*options: str) -> Kind[str]:
     def read(text: str) -> str:
         if text not in options:
             raise ValueError(f"it must be one of {', '.join(options)}")
@@ -50,7 +50,7 @@ def _one_of(*options: str) -> Kind:
     return Kind(read)
 
 
-def _text(longest: int) -> Kind:
+def _text(longest: int) -> Kind[str]:
     def read(text: str) -> str:
         if len(text) > longest or not text.isprintable():
             raise ValueError(f"it must be plain text of at most {longest} characters")
@@ -59,8 +59,8 @@ def _text(longest: int) -> Kind:
     return Kind(read)
 
 
-def _list(item: Kind, longest: int) -> Kind:
-    def read(text: str) -> tuple[Any, ...]:
+def _list[T](item: Kind[T], longest: int) -> Kind[tuple[T, ...]]:
+    def read(text: str) -> tuple[T, ...]:
         if text.count("~") >= longest:
             raise ValueError(f"it may have at most {longest} entries")
         return tuple(map(item.read, text.split("~"))) if text else ()
@@ -68,7 +68,7 @@ def _list(item: Kind, longest: int) -> Kind:
     return Kind(read, lambda values: "~".join(map(item.write, values)))
 
 
-def _optional(kind: Kind) -> Kind:
+def _optional[T](kind: Kind[T]) -> Kind[T | None]:
     return Kind(
         lambda text: kind.read(text) if text else None, lambda value: "" if value is None else kind.write(value)
     )
@@ -87,7 +87,7 @@ COST, PRICE, TOKEN = _number(-1e15, 1e15, "within ±1e15"), _number(0, 1e15, "fr
 YES_NO = Kind(lambda text: _one_of("yes", "no").read(text) == "yes", lambda value: "yes" if value else "no")
 
 
-def _setting(default: Any, kind: Kind) -> Any:
+def _setting[T](default: T, kind: Kind) -> T:
     return field(default=default, metadata={"kind": kind})
 
 
@@ -159,7 +159,7 @@ class Scenario:
     alarm: float = _setting(1.0, _number(0.05, 20))
     plane_price: float = _setting(0.25, _number(0.01, 2))
 
-    def changed(self, **changes: Any) -> Scenario:
+    def changed(self, **changes: object) -> Scenario:
         """Checked as a link's values are, so that whatever is set can be linked to."""
         return replace(self, **{name: KINDS[name].read(KINDS[name].write(value)) for name, value in changes.items()})
 
@@ -168,8 +168,8 @@ class Scenario:
         suggested = {name: example.delta for name, example in EXAMPLES.items()}
         typed = self.delta != suggested.get(self.source, DEFAULT.delta)
         delta = self.delta if typed else suggested.get(source, DEFAULT.delta)
-        own: dict[str, Any] = {"preset": "", "file": "", "reading": (), "prevalence": None, "max_weight": None}
-        return replace(self, source=source, names=names, delta=delta, **own)
+        forgotten = replace(self, preset="", file="", reading=(), prevalence=None, max_weight=None)
+        return replace(forgotten, source=source, names=names, delta=delta)
 
     def carried_over(self, old: Subject, new: Subject) -> Scenario:
         """A link names a column by a token of one file. These are the same columns of another, where it has them."""
@@ -180,8 +180,8 @@ class Scenario:
             return new.token(name) if name and name in columns else token
 
         rivals = [".".join([carried(token), *ways]) for token, *ways in (entry.split(".") for entry in self.rivals)]
-        tokens: dict[str, Any] = {name: carried(getattr(self, name)) for name in ("each_group", "amount", "group")}
-        return replace(self, rivals=tuple(rivals), **tokens)
+        each_group, amount, group = map(carried, (self.each_group, self.amount, self.group))
+        return replace(self, rivals=tuple(rivals), each_group=each_group, amount=amount, group=group)
 
     def adopting(self, old: Subject, new: Subject) -> Scenario:
         """After the score has been changed to one of those compared. That is a choice, so the promise allows for it."""
@@ -261,51 +261,65 @@ class Scenario:
         return [name for name, value in used.items() if getattr(self, name) and not value]
 
     def target(self, subject: Subject) -> Target:
-        """The target of the objective last worked on, less what does not apply to this subject."""
-        target, labelled = self._goal(subject), subject.sample is not None and subject.labelled
-        weighted = subject.layout.weight is not None
-        further = {
-            "max_gamma": self.max_review if target.limits and target.gamma is None else target.max_gamma,
-            "each_class": self.each_class and target.objective == "error" and not subject.layout.accepts,
-            "each_group": subject.column(self.each_group),
-            "prevalence": self.prevalence if labelled and subject.n_classes == 2 and not weighted else None,
-            "max_weight": self.max_weight if weighted and target.confidence else None,
-            "reviewer_accuracy": self.reviewer_accuracy,
-        }
-        fitting: dict[str, Any] = {name: value for name, value in further.items() if name in OPTIONAL[target.objective]}
-        return replace(target, **fitting)
-
-    def _goal(self, subject: Subject) -> Target:
-        is_data, binary = subject.sample is not None, subject.n_classes == 2
-        confidence = self.confidence if is_data and self.promise else None
+        """The target of the page last worked on, less what does not apply to this subject."""
         if self.objective != "error" and subject.layout.accepts:
             raise ValueError("An answer is accepted or escalated, so its target is set on Error target.")
-        if self.objective == "types" and self.second == "usual":
-            if not any(usual := [getattr(self, name) for name in USUAL]):
-                raise ValueError("Give at least one of the four limits.")
-            return Target("limits", confidence=confidence, **dict(zip(USUAL, usual, strict=True)))
-        if self.objective == "types":
-            beta, gamma = (self.beta, None) if self.second == "beta" else (None, self.gamma)
-            confidence = confidence if self.rates == "per_class" else None
-            return Target("neyman_pearson", None, gamma, self.alpha, beta, self.rates, confidence)
         if self.objective == "costs":
-            method = self.recalibrate if is_data and self.recalibrate != "none" else None
-            if subject.source.direction and method in (None, AUTO):
-                method = "isotonic"
-            return Target(
-                "cost",
-                costs=self.cost_matrix(subject),
-                abstain_cost=self.price if self.review else None,
-                max_gamma=self.cap if self.review and self.cap < 1 else None,
-                recalibrate=method,
-                amount=subject.column(self.amount) if binary and self.matrix == "own" else None,
-                other_cost=self.other_cost if subject.source.others else None,
-            )
-        band = "free" if self.free and is_data and binary and subject.labelled else None
-        band = "accept" if subject.layout.accepts else band
+            return self._for_population(self._cost_target(subject), subject)
+        target = self._two_error_target(subject) if self.objective == "types" else self._error_target(subject)
+        if target.limits and target.gamma is None:
+            target = replace(target, max_gamma=self.max_review)
+        return self._for_population(replace(target, each_group=subject.column(self.each_group)), subject)
+
+    def _for_population(self, target: Target, subject: Subject) -> Target:
+        target = replace(target, reviewer_accuracy=self.reviewer_accuracy)
+        if subject.layout.weight is not None:
+            return replace(target, max_weight=self.max_weight if target.confidence else None)
+        if subject.sample and subject.labelled and subject.n_classes == 2:
+            return replace(target, prevalence=self.prevalence)
+        return target
+
+    def _confidence(self, subject: Subject) -> float | None:
+        """A mixture's figures are exact, so only data has a promise."""
+        return self.confidence if subject.sample and self.promise else None
+
+    def _error_target(self, subject: Subject) -> Target:
+        band = None
+        if subject.layout.accepts:
+            band = "accept"
+        elif self.free and subject.sample and subject.labelled and subject.n_classes == 2:
+            band = "free"
         if self.goal == "gamma" or not subject.labelled:
             return Target("abstention", gamma=self.gamma, band=band)
-        return Target("error", delta=self.delta, confidence=confidence, band=band)
+        each_class = self.each_class and not subject.layout.accepts
+        return Target("error", delta=self.delta, confidence=self._confidence(subject), band=band, each_class=each_class)
+
+    def _two_error_target(self, subject: Subject) -> Target:
+        confidence = self._confidence(subject)
+        if self.second == "usual":
+            usual = {name: getattr(self, name) for name in USUAL}
+            if not any(usual.values()):
+                raise ValueError("Give at least one of the four limits.")
+            return Target("limits", confidence=confidence, **usual)
+        confidence = confidence if self.rates == "per_class" else None
+        target = Target("neyman_pearson", alpha=self.alpha, rates=self.rates, confidence=confidence)
+        return replace(target, beta=self.beta) if self.second == "beta" else replace(target, gamma=self.gamma)
+
+    def _cost_target(self, subject: Subject) -> Target:
+        return Target(
+            "cost",
+            costs=self.cost_matrix(subject),
+            abstain_cost=self.price if self.review else None,
+            max_gamma=self.cap if self.review and self.cap < 1 else None,
+            recalibrate=self._recalibration(subject),
+            amount=subject.column(self.amount) if subject.n_classes == 2 and self.matrix == "own" else None,
+            other_cost=self.other_cost if subject.source.others else None,
+        )
+
+    def _recalibration(self, subject: Subject) -> str | None:
+        if subject.source.direction and self.recalibrate in ("none", AUTO):  # a measurement is no probability
+            return "isotonic"
+        return self.recalibrate if subject.sample and self.recalibrate != "none" else None
 
 
 KINDS: dict[str, Kind] = {setting.name: setting.metadata["kind"] for setting in fields(Scenario)}

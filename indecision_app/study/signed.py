@@ -13,7 +13,8 @@ from ..tables import Choices, Layout, Reading, Table, read_as
 from ..tables.deciding import Totals, decided
 from ..tables.formats.rows import Rows
 from ..tables.scoring import Decide
-from .calibration import Calibration, Request
+from .calibration import Calibration
+from .request import Request
 from .result import Result
 from .target import Target
 

@@ -1,10 +1,10 @@
-"""What is being studied: a source with its names, and the work already done on it."""
+"""What is being studied: a file of scores or a mixture, with its names and the work already done on it."""
 
 import hashlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # a dataclass field would set off a lazy import, and this one
 
 @dataclass(frozen=True, eq=False)
 class Subject:
+    """`source` is the core's `Sample` or `Mixture`. A file also has its `reading`, and a mixture may have a `spec`."""
+
     source: ic.Source
     layout: Layout
     title: str
@@ -77,8 +79,8 @@ class Subject:
 
         def made() -> Subject:
             changed = reading.grouped_by(group).for_population(prevalence, max_weight)
-            parts: dict[str, Any] = {"source": changed.sample, "layout": changed.layout, "reading": changed}
-            return replace(self, **parts, population=population, memory=Memory(24))
+            fresh = replace(self, population=population, memory=Memory(24))
+            return replace(fresh, source=changed.sample, layout=changed.layout, reading=changed)
 
         return self.variants.recall(population, made)
 

@@ -1,9 +1,10 @@
 """What the user asks for, in one shape for pages, the command line and rule files."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import indecision_core as ic
 from indecision_core.checks import check_rate
@@ -11,6 +12,9 @@ from indecision_core.solvers.limits import find
 
 from ..tables import Ambiguous, InputError
 from .subject import Subject
+
+type Objective = Literal["error", "abstention", "neyman_pearson", "limits", "cost"]
+type Matrix = tuple[tuple[float, ...], ...]
 
 USUAL = ("ppv", "npv", "sensitivity", "specificity")
 FIELDS = {
@@ -28,7 +32,17 @@ OPTIONAL = dict.fromkeys(FIELDS, ("max_gamma", "each_class", "each_group", "best
     "cost": ("other_cost", *POPULATION),
 }
 LIMITS = ("delta", *USUAL, "alpha", "beta")
-Matrix = tuple[tuple[float, ...], ...]
+
+
+class Solving(TypedDict):
+    """What the core's solver for limits takes."""
+
+    limits: tuple[ic.Limit, ...]
+    confidence: float | None
+    band: str | None
+    spend: float | None
+    each_class: bool
+    each_group: bool
 
 
 class Pricing(TypedDict):
@@ -42,7 +56,7 @@ class Pricing(TypedDict):
 class Target:
     """`objective` says which other fields count (see FIELDS); they are named as the core's arguments are."""
 
-    objective: str
+    objective: Objective
     delta: float | None = None
     gamma: float | None = None
     alpha: float | None = None
@@ -71,7 +85,8 @@ class Target:
         check_rate("reviewer_accuracy", self.reviewer_accuracy, one=True)
 
     @property
-    def arguments(self) -> dict[str, Any]:
+    def arguments(self) -> dict[str, object]:
+        """The fields that count, by name."""
         optional = [name for name in OPTIONAL[self.objective] if getattr(self, name) != getattr(Target, name)]
         return {name: getattr(self, name) for name in (*FIELDS[self.objective], *optional)}
 
@@ -102,7 +117,7 @@ class Target:
         """The subject with this target's groups and population."""
         return subject.within(self.each_group, self.prevalence, self.max_weight)
 
-    def _request(self, source: ic.Source) -> dict[str, Any]:
+    def _solving(self, source: ic.Source) -> Solving:
         spend = None if self.gamma is None else check_rate("gamma", self.gamma, zero=True)
         if spend is None and self.objective == "neyman_pearson" and len(self.limits) == 1:
             spend = source.least_gamma  # the classical test
@@ -117,7 +132,7 @@ class Target:
 
     def preview(self, source: ic.Source) -> ic.Answer:
         """The rule and its rates without its counts, for a slider's many stops. Not for costs."""
-        return self._chosen_among(find(source, **self._request(source)))
+        return self._chosen_among(find(source, **self._solving(source)))
 
     def solve(self, subject: Subject) -> ic.OperatingPoint:
         """Raises ic.Unreachable, or ValueError for a target that does not fit the subject."""
@@ -126,7 +141,7 @@ class Target:
             return self.cheapest(subject)
         if self.confidence and subject.reading:
             subject.reading.require_unit()
-        point = self._chosen_among(ic.meet(subject.source, **self._request(subject.source)))
+        point = self._chosen_among(ic.meet(subject.source, **self._solving(subject.source)))
         both_sides = len({limit.rate.side for limit in self.limits}) == 2
         return ic.TwoErrorPoint.of(point, self.rates, both_sides=both_sides) if self.by_sides else point
 
@@ -170,7 +185,7 @@ class Target:
         amounts = subject.amounts(self.amount)
         return ic.best_threshold(subject.sample, self.costs, amounts=amounts, other_cost=self.other_cost)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return {name: value for name, value in asdict(self).items() if name in ("objective", *self.arguments)}
 
     @classmethod
@@ -180,11 +195,12 @@ class Target:
 
 
 def _frozen(value: Any) -> Any:
+    """JSON's lists as tuples, so that a target can be a key."""
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
-def as_matrix(values: Any) -> Matrix:
-    return _frozen(np.asarray(values, dtype=float).tolist())
+def as_matrix(values: ArrayLike) -> Matrix:
+    return tuple(map(tuple, np.asarray(values, dtype=float).tolist()))
 
 
 def preset_costs(subject: Subject, name: str, shares: tuple[float, ...] = ()) -> Matrix:

@@ -1,7 +1,7 @@
 """An uploaded file with the choices made about it, and how a link records those without naming anything in it."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from ..tables.values import one_hot
 from ..tables.values.names import opposite
 from .subject import disguise
 
+Changes = Mapping[str, str | tuple[str, ...] | None]  # to choices; None forgets one
 Progress = Callable[[int, float | None], object]
 OPEN_WORDS = ("scale", "direction", "decimal", "encoding")  # ours, not the file's, so a link may spell them out
 LISTS = ("score", "ignore", "other", "read_as")
@@ -47,7 +48,7 @@ class Upload:
     def token(self, name: str) -> str:
         return name and disguise(self.digest, name)
 
-    def choosing(self, changes: dict[str, Any]) -> Upload:
+    def choosing(self, changes: Changes) -> Upload:
         """With some choices changed, and those that depended on the old ones left to be guessed again."""
         if changes.keys() & {"sheet", "encoding"}:
             reopened: dict[str, Any] = {name: value or None for name, value in changes.items()}
@@ -63,7 +64,7 @@ class Upload:
         column = one_hot.with_truth_joined(self.table, label).by_name.get(label) if self.table else None
         return tuple(filter(None, column.levels.names)) if column and column.levels else ()
 
-    def link_values(self) -> dict[str, Any]:
+    def link_values(self) -> dict[str, object]:
         chosen = {"sheet": self.sheet, "encoding": self.encoding} | vars(self.choices)
         if self.table and (parts := one_hot.parts_of(self.choices.label or "", self.table.columns)):
             chosen["label"] = tuple(parts)
@@ -88,20 +89,16 @@ class Upload:
         if "sheet" in asked:
             upload = replace(upload, sheet=self._reveal(asked.pop("sheet"), upload._sheets())[0])
         upload = upload.opened(progress)
-        assert upload.table is not None
-        names: list[str] = ["", *upload.table.columns]
-        label = one_hot.JOIN.join(self._reveal(asked.pop("label"), names)) if "label" in asked else None
-        if asked.keys() & {"positive", *LISTS[1:]}:
-            table = one_hot.with_truth_joined(upload.table, label)
-            columns = [table.by_name[name] for name, column in table.probe.items() if column.levels]
-            values = [value for column in columns if column.levels for value in column.levels.names]
-            names += [*values, *(part for value in values for part in value.split("="))]
-            names += [opposite(value) or f"not {value}" for value in values]
         if not set(asked) <= set(vars(self.choices)):
             raise InputError("The link's way of reading the file is damaged.")
+        assert upload.table is not None
+        names = ["", *upload.table.columns]
+        label = one_hot.JOIN.join(self._reveal(asked.pop("label"), names)) if "label" in asked else None
+        if asked.keys() & set(TRUTH):
+            names += _possible_classes(one_hot.with_truth_joined(upload.table, label))
         found = {name: tokens if name in OPEN_WORDS else self._reveal(tokens, names) for name, tokens in asked.items()}
-        chosen: dict[str, Any] = {name: tuple(values) if name in LISTS else values[0] for name, values in found.items()}
-        return replace(upload, choices=Choices(label=label, **chosen))
+        chosen = {name: tuple(values) if name in LISTS else values[0] for name, values in found.items()}
+        return replace(upload, choices=Choices.stated({"label": label, **chosen}))
 
     def _sheets(self) -> tuple[str, ...]:
         try:
@@ -114,3 +111,11 @@ class Upload:
         if not {part for token in tokens for part in token.split("=")} <= set(known):
             raise InputError("The link's columns are not in this file.")
         return ["=".join(known[part] for part in token.split("=")) for token in tokens]
+
+
+def _possible_classes(table: Table) -> Iterator[str]:
+    """Every value that a choice about the truth could name."""
+    for name in (name for name, column in table.probe.items() if column.levels):
+        levels = table.by_name[name].levels
+        for value in levels.names if levels else ():
+            yield from (value, *value.split("="), opposite(value) or f"not {value}")

@@ -1,6 +1,6 @@
 """Our scripts in the browser, as Streamlit components."""
 
-from typing import Any
+from collections.abc import Callable
 
 import streamlit as st
 from streamlit.components.v2 import get_bidi_component_manager
@@ -8,10 +8,10 @@ from streamlit.components.v2 import get_bidi_component_manager
 from ..present import assets
 
 SCRIPTS = {"indecision_board": (*assets.BOARD, "mount.js"), "indecision_shell": ("shell.js",)}
-_mounts: dict[str, Any] = {}
+_mounts: dict[str, Callable[..., object]] = {}
 
 
-def component(name: str) -> Any:
+def component(name: str) -> Callable[..., object]:
     """Registered once for each Streamlit runtime."""
     if name not in _mounts or get_bidi_component_manager().get(name) is None:
         _mounts[name] = st.components.v2.component(name, js=assets.text(*SCRIPTS[name]), isolate_styles=False)

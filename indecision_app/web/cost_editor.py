@@ -1,7 +1,6 @@
 """The controls of the costs page."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from ..present.audience import words_for
 from ..present.words import as_typed, parse_number
 from ..study.scenario import COST, DEFAULT, MOST_EDITABLE_CLASSES
 from ..study.subject import Subject, has_probabilities
-from ..study.target import AUTO, as_matrix
+from ..study.target import AUTO, Matrix, as_matrix
 from . import state
 
 MATRICES = {"own": "My costs", "accuracy": "Accuracy", "balanced": "Balanced accuracy"}
@@ -28,13 +27,13 @@ def matrix_choice() -> None:
     state.choice("Costs", "matrix", MATRICES)
 
 
-def _cost(typed: Any) -> float:
+def _cost(typed: str | None) -> float:
     if not str(typed or "").strip():
         raise ValueError("a cell is blank; type 0 if it costs nothing")
     return COST.read(repr(parse_number(str(typed))))
 
 
-def _set_cell(truth: int, decided: int, typed: Any) -> None:
+def _set_cell(truth: int, decided: int, typed: str | None) -> None:
     if subject := state.subject():
         matrix = np.array(state.scenario().cost_matrix(subject))
         matrix[truth, decided] = _cost(typed)
@@ -78,7 +77,7 @@ def other_cost(key: str = "other_cost") -> None:
     state.bound(st.text_input, label, key, shown, lambda typed: state.change(other_cost=parse_number(typed)), width=340)
 
 
-def _grid(matrix: Any, names: tuple[str, ...]) -> None:
+def _grid(matrix: Matrix, names: tuple[str, ...]) -> None:
     """The editor keeps its key, and so the focus, for as long as it shows the scenario's matrix."""
     turn, first, shown = st.session_state.get("cost_grid", (0, None, None))
     if shown != (matrix, names) or f"cost_grid_{turn}" not in st.session_state:
@@ -100,7 +99,7 @@ def _grid(matrix: Any, names: tuple[str, ...]) -> None:
 
     table = pd.DataFrame([[f"{cost:.10g}" for cost in row] for row in first], columns=list(map(str, range(len(names)))))
     table.insert(0, "truth", names)
-    headers: Any = {str(k): st.column_config.TextColumn(f"→ {name}") for k, name in enumerate(names)}
+    headers = {str(k): st.column_config.TextColumn(f"→ {name}") for k, name in enumerate(names)}
     st.data_editor(
         table, key=key, on_change=apply, column_config=headers, disabled=["truth"], hide_index=True, row_height=28
     )

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -12,6 +11,7 @@ from ..present.views.checks import check_views, leading_verdict, verdict_html
 from ..present.words import Words
 from ..study.checking import Check, CheckRequest, check
 from ..study.scenario import MOST_WATCHED
+from ..study.uploads import Changes
 from ..study.verdicts import Verdict
 from ..study.watching import EVERY
 from ..tables import Reading
@@ -112,7 +112,7 @@ def _time_column(mark: str, reading: Reading) -> str | None:
     now, tokens = state.scenario(), {name: locker().later[mark].token(name) for name in columns}
     column = next((name for name in columns if tokens[name] in now.time), None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        style: dict[str, Any] = {"options": [NOT_WATCHED, *columns], "width": 260}
+        style = {"options": [NOT_WATCHED, *columns], "width": 260}
         choose = partial(_set_time, tokens)
         state.bound(st.selectbox, "Watch it over time, by", f"{mark}_time", column or NOT_WATCHED, choose, **style)
         if column:
@@ -135,8 +135,9 @@ def _read(mark: str, saved: RuleFile) -> Reading | ValueError:
     files = locker().later
 
     def read() -> Reading | ValueError:
+        assert upload.table is not None
         try:
-            reading = saved.read(table, upload.choices)
+            reading = saved.read(upload.table, upload.choices)
             reading.require_truth_settled()
             return reading
         except ValueError as error:
@@ -147,11 +148,10 @@ def _read(mark: str, saved: RuleFile) -> Reading | ValueError:
             upload = files[mark] = files[mark].opened(progress)
         except ValueError as error:
             return error
-        table: Any = upload.table
         return upload.memory.recall(saved.layout, read)
 
 
-def _choose(mark: str, changes: dict[str, Any]) -> None:
+def _choose(mark: str, changes: Changes) -> None:
     files = locker().later
     files[mark] = files[mark].choosing(changes)
 

@@ -1,7 +1,6 @@
 """What every page has around it, and what the three objective pages share."""
 
 from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
 
@@ -14,6 +13,7 @@ from ..study.presets import PRESETS, without_preset
 from ..study.scenario import DEFAULT
 from ..study.subject import Subject
 from ..study.target import Target
+from ..study.uploads import Changes
 from ..tables import Ambiguous
 from . import board, downloads, pickers, state, text, upload
 from .locker import locker
@@ -108,7 +108,7 @@ def two_classes_needed(subject: Subject, *, exactly: bool = True) -> None:
     raise PageEndedError
 
 
-def stumble(error: ValueError, lead: str) -> None:
+def show_error(error: ValueError, lead: str) -> None:
     """Why there is no answer; a question about the file can be answered on the spot."""
     if isinstance(error, Ambiguous) and error.field == "unit":
         text.warning(error.question)
@@ -117,7 +117,7 @@ def stumble(error: ValueError, lead: str) -> None:
         text.warning(f"{lead} {pickers.problem(error)}")
 
 
-def _answer_for_file(changes: dict[str, Any]) -> None:
+def _answer_for_file(changes: Changes) -> None:
     upload.choose(changes)
     st.session_state.picked = True  # the sidebar describes the file too
 
@@ -144,7 +144,7 @@ def answer(on_pick: Callable[[float, float], object] | None = None) -> None:
             made = calibrate(subject, now.request(subject))
             view = view_of(made, words_for(now, subject))
     except ValueError as error:
-        stumble(error, "This cannot be worked out:")
+        show_error(error, "This cannot be worked out:")
         return
     view.warnings += not_in_force(subject)
     board.board(view, on_pick=on_pick)

@@ -74,7 +74,7 @@ def rule_in_use() -> InUse:
     try:
         made = calibrate(subject, now.request(subject))
     except ValueError as error:
-        shell.stumble(error, NO_RULE)
+        shell.show_error(error, NO_RULE)
         return InUse(words_for(now, subject), None, subject)
     words = words_for(now, made.subject)
     if made.refusal:
@@ -148,7 +148,9 @@ def models(subject: Subject, words: Words) -> list[View]:
         text.paragraph("This data has no other numeric column that could be another model's score.")
         return []
     chosen = {name: ways for name, ways in now.rival_ways(subject).items() if name in columns}
-    label = "Other models' scores" + ": a column for each class, model by model" * (subject.n_classes > 2)
+    label = "Other models' scores"
+    if subject.n_classes > 2:
+        label += ": a column for each class, model by model"
     state.bound(st.multiselect, label, "rivals", list(chosen), partial(_set_rivals, chosen), options=columns)
     for place, name in enumerate(list(chosen)[:: 1 if subject.n_classes == 2 else subject.n_classes]):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -181,4 +183,4 @@ def _set_rivals(ways: dict[str, list[str]], columns: Sequence[str]) -> None:
 
 def _set_way(chosen: dict[str, list[str]], column: str, kind: Sequence[str], way: str) -> None:
     kept = [other for other in chosen[column] if other not in kind]
-    _set_rivals(chosen | {column: kept + [way] * (way != FOUND)}, list(chosen))
+    _set_rivals(chosen | {column: kept if way == FOUND else [*kept, way]}, list(chosen))

@@ -13,6 +13,8 @@ from ..study.subject import Subject
 from .browser import refused, reveal_page
 from .locker import locker
 
+type Widget = Callable[..., object]
+
 
 def scenario() -> Scenario:
     return st.session_state.get("scenario", DEFAULT)
@@ -40,7 +42,7 @@ def put(new: Scenario) -> None:
     st.session_state.scenario = new
 
 
-def change(**changes: Any) -> None:
+def change(**changes: object) -> None:
     put(scenario().changed(**changes))
 
 
@@ -82,7 +84,7 @@ def subject() -> Subject | None:
 
 
 def bound(
-    widget: Callable[..., Any], label: str, key: str, value: Any, apply: Callable[[Any], object], **options: Any
+    widget: Widget, label: str, key: str, value: object, apply: Callable[[Any], object], **options: object
 ) -> None:
     """A widget that always shows `value`. If `apply` refuses an edit, the visitor is told and the old value stays."""
 
@@ -98,17 +100,17 @@ def bound(
     widget(label, key=key, on_change=on_change, **options)
 
 
-def setting(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
+def setting(widget: Widget, label: str, name: str, **options: object) -> None:
     bound(widget, label, f"set_{name}", getattr(scenario(), name), lambda value: change(**{name: value}), **options)
 
 
-def choice(label: str, name: str, titles: Mapping[Any, str], **options: Any) -> None:
+def choice[T](label: str, name: str, titles: Mapping[T, str], **options: object) -> None:
     """A few options side by side. Their titles are Markdown, so they must not hold users' text."""
     shared = {"required": True, "label_visibility": "collapsed", "wrap": True}
     setting(st.segmented_control, label, name, options=list(titles), format_func=titles.get, **shared | options)
 
 
-def percent_setting(label: str, name: str, unset: float = 0, **options: Any) -> None:
+def percent_setting(label: str, name: str, unset: float = 0, **options: object) -> None:
     def apply(percent: float) -> None:
         change(**{name: as_typed(percent / 100)})
 
@@ -116,7 +118,7 @@ def percent_setting(label: str, name: str, unset: float = 0, **options: Any) -> 
     bound(st.number_input, label, f"set_{name}", shown, apply, **{"step": 1.0, "format": "%g", "width": 150} | options)
 
 
-def optional_setting(label: str, name: str, *, in_percent: bool = True, **options: Any) -> None:
+def optional_setting(label: str, name: str, *, in_percent: bool = True, **options: object) -> None:
     """A number that may be left blank."""
 
     def apply(typed: str) -> None:

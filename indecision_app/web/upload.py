@@ -3,13 +3,13 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ..study.subject import Subject
-from ..study.uploads import Progress, Upload
+from ..study.uploads import Changes, Progress, Upload
 from ..tables import Ambiguous, read_scores
 from . import pickers, state, text
 from .lending import lent
@@ -35,8 +35,8 @@ def uploader(label: str, key: str, receive: Callable[[Upload], object]) -> None:
             receive(Upload(file.name, file.getvalue()))
         except ValueError as error:
             state.complain(f"{file.name}: {error}")
-        context: Any = get_script_run_ctx()
-        if context:
+        context = get_script_run_ctx()
+        if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
         st.rerun()
 
@@ -92,24 +92,28 @@ def try_reading(upload: Upload, link: tuple[str, ...] = (), progress: Progress |
     except ValueError as error:
         held.pending = (upload, error.with_traceback(None))
         return
-    now = state.scenario()
-    same = now.source == "file" and (now.file == upload.mark or not held.upload)
-    if same and held.subject and held.subject.layout.classes != reading.layout.classes:
-        state.change(names="")  # they were given in the old order
-    before, subject = held.subject, Subject.of(reading, upload.data, upload.encoding)
+    _take(upload, Subject.of(reading, upload.data, upload.encoding))
+
+
+def _take(upload: Upload, subject: Subject) -> None:
+    """Make this the visitor's data. Their settings follow it, whether it is a new file or a new reading of one."""
+    held, now = locker(), state.scenario()
+    before, same_file = held.subject, now.source == "file" and (now.file == upload.mark or not held.upload)
     held.subject, held.upload, held.pending = subject, upload, None
+    if not same_file:
+        state.put(now.carried_over(before, subject) if before else now)
+        state.use_source("file")
+        return
     if before:
-        carry = state.scenario().adopting if same else state.scenario().carried_over
-        state.put(carry(before, subject))
+        state.put(now.adopting(before, subject))
+    if before and before.layout.classes != subject.layout.classes:
+        state.change(names="")  # they were given in the old order
     if state.scenario().pick_best and not now.pick_best:
         state.complain(ADOPTED)
-    if same:
-        state.change(**upload.link_values())
-    else:
-        state.use_source("file")
+    state.change(**upload.link_values())
 
 
-def choose(changes: dict[str, Any]) -> None:
+def choose(changes: Changes) -> None:
     held = locker()
     if upload := held.pending[0] if held.pending else held.upload:
         try_reading(upload.choosing(changes))

@@ -217,4 +217,4 @@ def test_a_report_holds_no_row(run, tmp_path):
     rows.to_csv(path := tmp_path / "rows.csv", index=False)
     run("calibrate", path, "--gamma=0.2", "--report", report := tmp_path / "r.html")
     text = report.read_text()
-    assert "Zed" not in text and '"triangle","title"' not in text and "1 of 300 rows with no usable score" in text
+    assert "Zed" not in text and '"triangle","title"' not in text and "1 of 300 rows has no usable score" in text

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import fields
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -129,3 +130,24 @@ def test_version_2_rule_files_open_whole():
     saved = RuleFile.loads(text)
     assert json.loads(saved.dumps()) == json.loads(text)
     assert saved.rule.decide([[0.99, 0.005, 0.005], [0.4, 0.3, 0.3]]).tolist() == [0, -1]
+
+
+def test_version_3_rule_files_open_whole():
+    text = (STORED / "picked.v3.json").read_text()
+    saved = RuleFile.loads(text)
+    assert json.loads(saved.dumps()) == json.loads(text)
+    assert (saved.made[:10], saved.promise.conditions, saved.layout.score) == (
+        "2027-01-05",
+        {"best_of": 2},
+        ("entropy",),
+    )
+    assert saved.rule.decide([0.1, 2.5]).tolist() == [1, -1]
+
+
+def test_a_new_rule_file_says_when_it_was_made(made, scored):
+    when = datetime.fromisoformat(made(scored(), "--score=score", "--delta=0.15").made)
+    assert timedelta(0) <= datetime.now(UTC) - when < timedelta(minutes=1)
+
+
+def test_version_2_links_keep_their_meaning():
+    assert Scenario.from_query(json.loads((STORED / "link-defaults.v2.json").read_text())) == (Scenario(), [])

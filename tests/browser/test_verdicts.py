@@ -45,9 +45,9 @@ def test_a_renamed_truth_is_a_question(visit, write_scores, tmp_path):
     upload(page := visit("your_data"), first)
     go(page, "Sign off")
     upload(page, later, -1)
-    assert "later.csv cannot be used yet" in main_text(page) and "confirmed_result" in main_text(page)
+    assert "later.csv cannot be used yet" in main_text(page)
     page.get_by_role("combobox", name="Your answer").click()
-    page.get_by_role("option").first.click()
+    page.get_by_role("option", name="confirmed_result").click()
     assert "later.csv: The rule holds" in settle(page).locator(".ind-verdict").inner_text()
 
 

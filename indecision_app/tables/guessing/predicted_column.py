@@ -36,7 +36,9 @@ def predicted_when_high(free: Columns, x: np.ndarray, pair: list[str]) -> str | 
 def find_predicted(free: Columns, score: str, v: np.ndarray, label: Column | None) -> str | None:
     """Find the column of predicted classes, if the probability `v` is the confidence in it and not P(positive)."""
     scored = ~np.isnan(v)
-    seen = {name: values for name, column in free.items() if (values := classes_of(column, scored))}
+    # Listing a column's classes is slow where it has thousands, so only those that could matter are listed.
+    named = [name for name in free if hints.says(name, hints.PREDICTION) or hints.truth_rank(name) > TruthName.NOT]
+    seen = {name: values for name in named if (values := classes_of(free[name], scored))}
     truths = [label] if label else [free[name] for name in seen if hints.truth_rank(name) > TruthName.NOT]
     sure_truths = [truth for truth in truths if label or hints.truth_rank(truth.name) is TruthName.SURELY]
     candidates = _named_as_predictions(seen, score, sure_truths, scored)
