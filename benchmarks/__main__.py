@@ -6,12 +6,13 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import browser, command_line, crowd, frames, guarantee, library, stated_limits
+from . import browser, command_line, crowd, designs, frames, guarantee, library, stated_limits
 
 SECTIONS = {
     "library": library.run,
     "guarantee": guarantee.run,
     "stated": stated_limits.run,
+    "designs": designs.run,
     "python": frames.run,
     "command": command_line.run,
     "options": command_line.run_options,
