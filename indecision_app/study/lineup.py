@@ -62,7 +62,8 @@ class Lineup:
         slips = round(DOTS * result.system_errors) - n_wrong if result.risk is not None else 0
         in_review = np.flatnonzero(marks == ord(REVIEWED))
         marks[in_review[np.linspace(0, n_reviewed - 1, min(slips, n_reviewed)).astype(np.intp)]] = ord(SLIP)
-        marks = marks[np.lexsort((marks == ord(WRONG), np.arange(DOTS) // ROWS))]  # mistakes sink in their column
+        mistaken = (marks == ord(WRONG)) | (marks == ord(SLIP))
+        marks = marks[np.lexsort((mistaken, np.arange(DOTS) // ROWS))]  # mistakes sink in their column
         starts = np.flatnonzero(np.r_[True, marks[1:] != marks[:-1], True])
         return "".join(
             f"{mark:c}{n}" for mark, n in zip(marks[starts[:-1]].tolist(), np.diff(starts).tolist(), strict=True)
