@@ -11,16 +11,19 @@ import indecision_core as ic
 from ..study.calibration import Calibration
 from ..study.verdicts import Claim, Finding
 from .rule_words import parts_in_words
-from .sentences import rate_names
+from .sentences.targets import rate_names
 from .words import Words, capital, money, number, percent, plain
 
 MOST_MATRIX_CLASSES = 12
-EACH_LIMIT, WIDENED = "Each limit, where it is to hold", "The intervals are widened to hold all together at 95%."
+EACH_LIMIT = "Each limit, where it is to hold"
+WIDENED = "The intervals are widened, so that all of them hold together with 95% confidence."
 OTHER_TRUTHS = ("None of the classes", "Not labelled")
 
 
 @dataclass(frozen=True)
 class Grid:
+    """A table of text. The first cell of each row is its heading."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -29,6 +32,7 @@ class Grid:
     leads: bool = False  # it is part of the answer, and so is never folded away
 
     def html(self) -> str:
+        style = "ind-table ind-text-table" if self.prose else "ind-table"
         head = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in self.header)
         body = "".join(
             f'<tr><th scope="row">{escape(first)}</th>{"".join(f"<td>{escape(cell)}</td>" for cell in rest)}</tr>'
@@ -37,7 +41,7 @@ class Grid:
         return (
             f'<p class="ind-table-title">{escape(self.title)}</p>'
             f'<div class="ind-scroll" tabindex="0" role="group" aria-label="{escape(self.title)}">'
-            f'<table class="ind-table{" ind-text-table" * self.prose}"><thead><tr>{head}</tr></thead>'
+            f'<table class="{style}"><thead><tr>{head}</tr></thead>'
             f'<tbody>{body}</tbody></table></div><p class="ind-caption">{escape(self.note)}</p>'
         )
 
@@ -54,8 +58,12 @@ def with_interval(rate: Finding) -> str:
     return f"{percent(rate.value)} ({percent(low)[:-1]}–{percent(high)})"
 
 
+def events_of_trials(rate: Finding) -> str:
+    return f"{rate.events:,.0f} of {rate.trials:,.0f}"
+
+
 def confusions(words: Words, outcome: ic.Outcome, *, counted: bool) -> list[Grid]:
-    """Data shows its own counts, then any that are weighted to the population. A mixture shows counts per volume."""
+    """Set truth against decision. Data shows its own counts, then any weighted ones; a mixture, its `volume`."""
     if not counted:
         return [_confusion(words, outcome, f"What happens to {words.of_volume}", words.volume)]
     cases = f"the {outcome.plain.sum():,.0f} {words.cases} in the data"
@@ -66,37 +74,46 @@ def confusions(words: Words, outcome: ic.Outcome, *, counted: bool) -> list[Grid
 
 
 def _confusion(words: Words, outcome: ic.Outcome, title: str, volume: int | None = None) -> Grid:
-    """Truth against decision, with each class's rates."""
-
     def show(cases: float) -> str:  # a mixture's shares, rounded to whole numbers, would not add up
         return f"{cases * volume:,.1f}" if volume else f"{cases:,.0f}"
 
-    undecided, counts, size = capital(words.undecided), outcome.counts, len(words.classes)
     note = f"Of those {words.undecided}, {outcome.unscored:,.0f} had no usable score." if outcome.unscored else ""
     if not outcome.labelled:
-        rows = [[name, show(n)] for name, n in zip([*words.classes, undecided], counts.sum(axis=0), strict=True)]
-        return Grid(title, ["Decision", "Count"], [["Accepted", rows[1][1]], rows[2]] if words.accepts else rows, note)
-    if words.accepts:
-        header, cells = ["Accepted"], counts[:, 1:]
-    elif size <= MOST_MATRIX_CLASSES:
-        header, cells = [f"Decided {name}" if size < 5 else f"→ {name}" for name in words.classes], counts
-    else:
-        wrong = np.r_[outcome.class_errors, counts[size, :-1].sum(), 0]
-        header, cells = ["Decided", "Of those, wrong"], np.c_[counts[:, :-1].sum(axis=1), wrong, counts[:, -1]]
-    rows = [
-        [name, *map(show, cells[k]), percent(decided), percent(risk) if k <= size else "not known"]
-        for k, (name, (decided, risk)) in enumerate(zip([*words.classes, *OTHER_TRUTHS], outcome.by_truth, strict=True))
-        if k < size or counts[k].any()
-    ]
+        rows = [[name, show(cases)] for name, cases in _cases_by_decision(words, outcome)]
+        return Grid(title, ["Decision", "Count"], rows, note)
+    columns, cells = _decision_columns(words, outcome)
+    size, rows = len(words.classes), []
+    for k, (name, (decided, wrong)) in enumerate(zip([*words.classes, *OTHER_TRUTHS], outcome.by_truth, strict=True)):
+        is_class, is_unlabelled = k < size, k > size
+        if is_class or outcome.counts[k].any():
+            rows.append(
+                [name, *map(show, cells[k]), percent(decided), "not known" if is_unlabelled else percent(wrong)]
+            )
     risk = percent(outcome.risk) if outcome.knows(ic.RISK) else "not known"
     rows.append(["All", *map(show, cells.sum(axis=0)), percent(1 - outcome.gamma), risk])
-    return Grid(
-        title, ["Truth", *header, undecided, f"Share {words.decided}", f"Wrong among {words.decided}"], rows, note
-    )
+    header = ["Truth", *columns, capital(words.undecided), f"Share {words.decided}", f"Wrong among {words.decided}"]
+    return Grid(title, header, rows, note)
+
+
+def _cases_by_decision(words: Words, outcome: ic.Outcome) -> list[tuple[str, float]]:
+    *by_class, reviewed = outcome.counts.sum(axis=0)
+    decided = [("Accepted", by_class[1])] if words.accepts else list(zip(words.classes, by_class, strict=True))
+    return [*decided, (capital(words.undecided), reviewed)]
+
+
+def _decision_columns(words: Words, outcome: ic.Outcome) -> tuple[list[str], np.ndarray]:
+    """Return the headings of the decisions, and their counts with the reviews last. Many classes are summed up."""
+    counts, size = outcome.counts, len(words.classes)
+    if words.accepts:
+        return ["Accepted"], counts[:, 1:]
+    if size <= MOST_MATRIX_CLASSES:
+        return [f"Decided {name}" if size < 5 else f"→ {name}" for name in words.classes], counts
+    wrong = np.r_[outcome.class_errors, counts[size, :-1].sum(), 0]
+    return ["Decided", "Of those, wrong"], np.c_[counts[:, :-1].sum(axis=1), wrong, counts[:, -1]]
 
 
 def of_result(words: Words, made: Calibration) -> list[Grid]:
-    """The tables that every result has."""
+    """Return the tables that every result has."""
     counted, point = made.subject.sample is not None, made.point
     tables = [*of_rule(words, point.rule, exact=counted), *of_cells(words, made)]
     tables += confusions(words, point.outcome, counted=counted)
@@ -104,30 +121,36 @@ def of_result(words: Words, made: Calibration) -> list[Grid]:
 
 
 def of_cells(words: Words, made: Calibration) -> list[Grid]:
-    """Each group's own counts, and each limit where it is to hold."""
-    counted, tables = made.subject.sample is not None, []
-    if made.counts.groups:
-        rows = [
-            [plain(name), f"{own.plain.sum():,.0f}", f"{own.decisions[-1]:,.0f}", percent(own.rate(ic.GAMMA))]
-            for name, own in zip(made.subject.layout.groups, made.counts.groups, strict=True)
-        ]
-        weighted = ", weighted" if made.point.outcome.unweighted is not None else ""
-        header = ["Group", capital(words.cases), capital(words.undecided), f"Share {words.undecided}{weighted}"]
-        tables.append(Grid("What happens in each group", header, rows, leads=True))
-    limited = {claim: found for claim, found in made.within.items() if claim.limit}
-    if limited:
-        rows = [
-            [
-                claim_name(words, claim, made.target.rates),
-                f"{found.events:,.0f} of {found.trials:,.0f}" if counted else "",
-                with_interval(found) if counted else percent(found.value),
-                "met" if claim.met else "not met: none is decided",
-            ]
-            for claim, found in limited.items()
-        ]
-        note = WIDENED if counted else ""
-        tables.append(Grid(EACH_LIMIT, ["Rate", "Count", "Here", "The limit is"], rows, note, leads=True))
+    """Return the tables for a target that applies within each group or class."""
+    tables = [_each_group(words, made)] if made.counts.groups else []
+    if any(claim.limit for claim in made.within):
+        tables.append(_each_limit(words, made))
     return tables
+
+
+def _each_group(words: Words, made: Calibration) -> Grid:
+    rows = [
+        [plain(name), f"{own.plain.sum():,.0f}", f"{own.decisions[-1]:,.0f}", percent(own.rate(ic.GAMMA))]
+        for name, own in zip(made.subject.layout.groups, made.counts.groups, strict=True)
+    ]
+    weighted = ", weighted" if made.point.outcome.unweighted is not None else ""
+    header = ["Group", capital(words.cases), capital(words.undecided), f"Share {words.undecided}{weighted}"]
+    return Grid("What happens in each group", header, rows, leads=True)
+
+
+def _each_limit(words: Words, made: Calibration) -> Grid:
+    counted = made.subject.sample is not None
+    rows = [
+        [
+            claim_name(words, claim, made.target.rates),
+            events_of_trials(found) if counted else "",
+            with_interval(found) if counted else percent(found.value),
+            "met" if claim.met else "not met: none is decided",
+        ]
+        for claim, found in made.within.items()
+        if claim.limit
+    ]
+    return Grid(EACH_LIMIT, ["Rate", "Count", "Here", "The limit is"], rows, WIDENED if counted else "", leads=True)
 
 
 def claim_name(words: Words, claim: Claim, rates: str) -> str:
@@ -146,19 +169,15 @@ def of_rule(words: Words, rule: ic.Rule, *, exact: bool = True) -> list[Grid]:
 
 def four_rates(words: Words, found: dict[str, Finding], *, counted: bool) -> Grid:
     no, yes = words.name(0), words.name(1)
-    meanings = (
-        f"of all {yes}, those caught or {words.undecided}",
-        f"of all {no}, those cleared or {words.undecided}",
-        f"of those decided {yes}, those that truly are",
-        f"of those decided {no}, those that truly are",
-    )
+    described = {
+        "sensitivity": ("Sensitivity (recall)", f"of all {yes}, the share caught or {words.undecided}"),
+        "specificity": ("Specificity", f"of all {no}, the share cleared or {words.undecided}"),
+        "ppv": ("PPV (precision)", f"of those decided {yes}, the share that truly are"),
+        "npv": ("NPV", f"of those decided {no}, the share that truly are"),
+    }
     rows = [
-        [
-            capital(rate.title),
-            with_interval(found[rate.name]) if counted else percent(found[rate.name].value),
-            meaning,
-        ]
-        for rate, meaning in zip(ic.USUAL_RATES, meanings, strict=True)
+        [title, with_interval(found[name]) if counted else percent(found[name].value), meaning]
+        for name, (title, meaning) in described.items()
     ]
     return Grid(
         "The four usual rates", ["Rate", "Here (95% interval)" if counted else "Exactly", "Meaning"], rows, prose=True
@@ -172,7 +191,7 @@ def both_meanings(words: Words, outcome: ic.Outcome) -> Grid:
 
 
 def arithmetic(words: Words, bill: ic.Bill, reviewer_accuracy: float) -> Grid:
-    """Count × price for every cell that costs anything; with many classes, for each true class."""
+    """Show count × price for each outcome that costs anything. Many classes get one row for each true class."""
     table, spent, size = bill.cases, bill.spent, len(words.classes)
     reviews = table[:, -1].sum()
     items: list[tuple[str, float, float]] = [(capital(words.undecided), reviews, spent[:, -1].sum() - bill.slips)]

@@ -1,18 +1,25 @@
 """What a target page says first: one sentence with the share in percent, and three large counts."""
 
-from typing import Any
+from typing import TypedDict
 
 import indecision_core as ic
 
 from ..study.result import Result
-from .sentences import limits_in_words
-from .words import Words, exact_percent, money, number, percent, stressed
+from .sentences.costs import cost_or_gain
+from .sentences.targets import limits_in_words
+from .words import Words, exact_percent, number, percent, stressed
 
+EXACT = "These figures are exact for this mixture."
 ERROR_NOUNS = {"alpha": "false alarms", "beta": "misses"}
 
 
+class LargeCounts(TypedDict):
+    items: list[tuple[str, str, str]]  # each count, its label, and its kind: "right", "wrong" or "review"
+    note: str
+
+
 def of_target(words: Words, result: Result) -> str:
-    """It names only the limits that are met."""
+    """Say what the target takes in reviews. Only the limits that are met are named."""
     target, limits = result.target, result.met
     reviewed = stressed(f"{percent(result.gamma)} are {words.undecided}")
     with_reviewed = stressed(f"{percent(result.gamma)} {words.undecided}")
@@ -32,7 +39,7 @@ def of_target(words: Words, result: Result) -> str:
 
 
 def of_costs(words: Words, price: float | None, gamma: float, cost: float) -> str:
-    total = stressed(f"{'cost' if cost >= 0 else 'gain'} {money(abs(cost) * words.volume)}")
+    total = cost_or_gain(words, cost)
     if price is None:
         return f"With no review, {words.of_volume} {total} at best."
     return (
@@ -41,10 +48,10 @@ def of_costs(words: Words, price: float | None, gamma: float, cost: float) -> st
     )
 
 
-def standing(words: Words, source: ic.Source, result: Result) -> str:
-    """How far the headline can be trusted."""
+def evidence(words: Words, source: ic.Source, result: Result) -> str:
+    """Say what the headline rests on, and so how far it can be trusted."""
     if not isinstance(source, ic.Sample):
-        return "Exact for this mixture."
+        return EXACT
     labelled = f"{source.total - source.unlabelled:,} labelled {words.cases}"
     if promise := result.promise:
         sentence = f"Promised at {exact_percent(promise.confidence)} confidence, from {labelled}."
@@ -52,21 +59,23 @@ def standing(words: Words, source: ic.Source, result: Result) -> str:
             sentence += f" It uses {words.score_columns}, the best of {result.target.best_of} scores."
         return sentence
     if result.met:
-        return f"The best case on {labelled}, with no promise."
-    return f"As counted on {source.total:,} {words.cases}."
+        return f"This is the best case on {labelled}, with no promise."
+    return f"These figures are counted on {source.total:,} {words.cases}."
 
 
-def counts(words: Words, result: Result, unreviewed: float | None = None) -> dict[str, Any]:
-    """`unreviewed` is the share that would be wrong with no review."""
-    known = result.risk is not None
-    wrong = result.system_errors if known else 0
-    shown = sum(words.rounded(share) for share in (result.model_errors, result.gamma))
-    items = [(words.count(max(1 - shown / words.volume, 0)), "right" if known else words.decided, "right")]
+def large_counts(words: Words, result: Result, wrong_unreviewed: float | None = None) -> LargeCounts:
+    """Count the cases that are right, wrong and reviewed. `wrong_unreviewed` is the share wrong with no review."""
+    # The first count is what the others leave, as they are shown, so that a reader's sum agrees.
+    others = words.rounded(result.model_errors) + words.rounded(result.gamma)
+    rest = words.count(max(1 - others / words.volume, 0))
     note = f"of {words.of_volume}"
-    if known:
-        items.append((words.count(wrong), "wrong", "wrong"))
-    if known and result.reviewer_errors:
-        note += f"; {words.difference(wrong, result.model_errors)} of the wrong are reviewers' mistakes"
-    if unreviewed is not None and result.gamma:
-        note += f"; with no review, {words.count(unreviewed)} are wrong"
+    if result.risk is None:
+        items = [(rest, words.decided, "right")]
+    else:
+        items = [(rest, "right", "right"), (words.count(result.system_errors), "wrong", "wrong")]
+        if result.reviewer_errors:
+            by_reviewers = words.difference(result.system_errors, result.model_errors)
+            note += f"; {by_reviewers} of the wrong are reviewers' mistakes"
+    if wrong_unreviewed is not None and result.gamma:
+        note += f"; with no review, {words.count(wrong_unreviewed)} are wrong"
     return {"items": [*items, (words.count(result.gamma), words.undecided, "review")], "note": note}

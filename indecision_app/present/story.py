@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from scipy import special
@@ -18,9 +18,12 @@ from ..study.subject import mixture_subject
 from ..study.target import Target
 from .audience import words_for
 from .figures.chart import ACCENT, MISTAKE, SECOND, Chart, axis, line_mark, point_mark, rate_axis
+from .figures.specs import AxisOptions, Mark
+from .headlines import EXACT
 from .views import scenario_view
+from .views.common import at_a_glance, dots_of, rule_on_picture
 from .views.start import start_view
-from .views.view import Control, Frame, Track, View, at_a_glance, rule_on_picture, to_json
+from .views.view import BoardData, Control, Frame, Track, View, to_json
 from .words import percent, stressed
 
 TITLE = "When should a model say “I don't know”?"
@@ -36,6 +39,16 @@ class Guess:
     reveal: str
 
 
+class StepText(TypedDict):
+    title: str
+    text: str
+    guess: dict[str, object] | None  # the fields of a Guess
+
+
+class StepData(BoardData):
+    step: StepText
+
+
 @dataclass(frozen=True)
 class Step:
     title: str
@@ -43,10 +56,9 @@ class Step:
     view: View
     guess: Guess | None = None
 
-    def data(self) -> dict[str, Any]:
-        return self.view.data(whole=True) | {
-            "step": {"title": self.title, "text": self.text, "guess": self.guess and vars(self.guess)}
-        }
+    def data(self) -> StepData:
+        guess = vars(self.guess) if self.guess else None
+        return {**self.view.data(whole=True), "step": {"title": self.title, "text": self.text, "guess": guess}}
 
 
 @cache
@@ -80,7 +92,7 @@ def story() -> list[Step]:
             "Let it say “I don't know”",
             "Most of the mistakes sit close to the line. So let the model pass its closest calls to a doctor, and "
             "decide only the rest.",
-            _plain(start_view(0.2, words)),
+            _simplified(start_view(0.2, words)),
             Guess(
                 "It passes on a fifth of the patients. How many of its mistakes go with them?",
                 ("A fifth", "Half", "Nearly all"),
@@ -136,44 +148,43 @@ def story() -> list[Step]:
     return [replace(step, title=f"{number}. {step.title}") for number, step in enumerate(steps, 1)]
 
 
-def _plain(view: View, standing: str | None = None) -> View:
-    """Only what leads, with one slider that needs no server, and none of the small print."""
-    control, kept = view.controls[0], [chart.name for chart in view.charts[: view.leading]]
+def _simplified(view: View, standing: str | None = None) -> View:
+    """Keep only the charts that lead and the first slider, which must need no server. Drop the small print."""
+    control, leading = view.controls[0], view.charts[: view.leading]
 
-    def plain(frame: Frame) -> Frame:
+    def simplified(frame: Frame) -> Frame:
         marks = {
-            name: [
-                mark
-                for mark in frame.marks.get(name, [])
-                if mark.get("side") in (None, control.side) or control.side is None
-            ]
-            for name in kept
+            chart.name: [mark for mark in frame.marks.get(chart.name, []) if not _is_other_edge(mark, control)]
+            for chart in leading
         }
-        said = frame.standing if not frame.standing.startswith("Exact") else ""
-        return replace(frame, details=[], marks=marks, standing=standing or said)
+        own = "" if frame.standing == EXACT else frame.standing
+        return replace(frame, details=[], marks=marks, standing=standing or own)
 
-    start = int(np.abs(np.subtract(control.track.stops, control.value or 0)).argmin()) % 2
-    track = control.track.changed(plain, slice(start, None, 2))  # every second stop, its own among them
-    charts = [
-        replace(
-            chart, grips=[], title=chart.title.split(": drag a")[0], click=chart.click if not chart.slides else None
-        )
-        for chart in view.charts[: view.leading]
-    ]
-    charts = [
-        chart if chart.click or chart is charts[0] else replace(chart, title=chart.title.split(":")[0])
-        for chart in charts
-    ]
-    return View(plain(view.frame), charts, [replace(control, track=track)], leading=view.leading, dots=view.dots)
+    nearest = int(np.abs(np.subtract(control.track.stops, control.value or 0)).argmin())
+    track = control.track.changed(simplified, slice(nearest % 2, None, 2))  # every second stop, its own among them
+    charts = [_for_one_slider(chart) for chart in leading]
+    return View(simplified(view.frame), charts, [replace(control, track=track)], leading=view.leading, dots=view.dots)
+
+
+def _is_other_edge(mark: Mark, control: Control) -> bool:
+    """Whether the mark is an edge of the band that this slider does not move."""
+    return "edge" in mark and control.side is not None and mark["side"] not in (None, control.side)
+
+
+def _for_one_slider(chart: Chart) -> Chart:
+    """Remove the handles on the classes, and any click that would move another slider."""
+    if chart.slides:
+        return replace(chart, grips=[], click=None, title=chart.plain_title)
+    return replace(chart, grips=[], title=chart.title.split(": drag a class")[0])
 
 
 def _page(scenario: Scenario, standing: str | None = None) -> View:
     subject = mixture_subject(scenario.mixture)
-    return _plain(scenario_view(scenario, subject), standing)
+    return _simplified(scenario_view(scenario, subject), standing)
 
 
-def _sliding(
-    label: str, value: float, stops: Sequence[float], frame: Callable[[Any], Frame], charts: list[Chart]
+def _sliding[Stop: float](
+    label: str, value: Stop, stops: Sequence[Stop], frame: Callable[[Stop], Frame], charts: list[Chart]
 ) -> View:
     control = Control("", label, value, Track(stops, lambda: list(map(frame, stops))), in_percent=False)
     return View(frame(value), charts, [control], leading=len(charts))
@@ -188,8 +199,9 @@ def _one_line() -> View:
         rule = ic.BandRule.single(float(special.expit(2 * cut - 2)), 1)
         risk = subject.source.tally(rule).risk or 0
         glance = at_a_glance(subject, words, Result(Target("abstention", gamma=0), rule, 0, risk))
-        glance["counts"]["items"].pop()
-        marks = [mark for mark in rule_on_picture(subject, words, rule, subject.quick)[1] if mark.get("way") != "end"]
+        glance["counts"]["items"].pop()  # nobody is reviewed yet
+        _, shading = rule_on_picture(subject, words, rule, subject.quick)
+        marks = [mark for mark in shading if not ("edge" in mark and mark["way"] == "end")]  # one line needs one handle
         headline = f"With the line at {cut:g}, the model makes {stressed(words.counted(risk, 'mistake'))}."
         return Frame(headline, [], {"after": marks}, **glance)
 
@@ -200,14 +212,13 @@ def _one_line() -> View:
         frame,
         [replace(like.charts[0], title="The two groups overlap")],
     )
-    return replace(
-        view,
-        dots=(like.dots or {}) | {"caption": f"1,000 {words.cases}, from the lowest result to the highest: ✕ wrong."},
-    )
+    caption = f"1,000 {words.cases}, from the lowest result to the highest: ✕ wrong."
+    return replace(view, dots={**dots_of(subject, words), "caption": caption})
 
 
-def _true_rates(rule: Any) -> tuple[float, float]:
-    """γ and the risk of a centred band on Figure 1."""
+def _true_rates(rule: ic.Rule) -> tuple[float, float]:
+    """Return the share reviewed and the error rate of a centred band on Figure 1."""
+    assert isinstance(rule, ic.BandRule | ic.ConfidenceRule)
     half_width = special.logit(rule.tau) / 2
     wrong, right = special.ndtr(-half_width - 1), special.ndtr(1 - half_width)
     return 1 - wrong - right, wrong / (wrong + right)
@@ -240,14 +251,17 @@ def _luck() -> View:
         )
         refused = HOSPITALS - len(found[0.95])
         return Frame(
-            headline, [], {"luck": marks}, f"{refused} have too few cases to promise anything." * bool(refused)
+            headline, [], {"luck": marks}, f"{refused} have too few cases to promise anything." if refused else ""
         )
 
     return _sliding("Past cases at each hospital", 2000, SIZES, frame, [chart])
 
 
 def _cliff() -> View:
-    ticks = {"tickvals": [0, 0.5, 1], "ticktext": ["not at all", "halfway", "far enough to need no review"]}
+    ticks: AxisOptions = {
+        "tickvals": [0, 0.5, 1],
+        "ticktext": ["not at all", "halfway", "far enough to need no review"],
+    }
     across, up = axis("How far apart the two groups are", 0, 1, **ticks), rate_axis("Sent to a doctor", 0, 1.02)
     apart, names = (
         np.linspace(0.01, 1, 100),

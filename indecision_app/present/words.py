@@ -1,11 +1,12 @@
 """The audience's nouns, and numbers as people read and type them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
 from math import floor, log10
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..tables import Layout
@@ -16,6 +17,8 @@ NOISE = 1e-10  # a mixture's shares are exact to about this
 
 @dataclass(frozen=True)
 class Words:
+    """The nouns that sentences use, and the number of cases that counts are given out of."""
+
     classes: tuple[str, ...]
     cases: str = "cases"
     undecided: str = "sent to review"  # completes "… are"
@@ -23,14 +26,18 @@ class Words:
     layout: Layout | None = None  # of the columns that a threshold is on
 
     @classmethod
-    def of(cls, layout: Layout, classes: tuple[str, ...] = (), **nouns: Any) -> Words:
-        """The file's own names, unless others are given."""
+    def of(
+        cls, layout: Layout, classes: tuple[str, ...] = (), *, cases: str = "", undecided: str = "", volume: int = 1000
+    ) -> Words:
+        """Use the file's own class names and the usual nouns, unless others are given."""
         if layout.accepts:
-            classes, nouns = ("wrong", "right"), {"cases": "answers", "undecided": "escalated"} | nouns
-        return cls(tuple(map(plain, classes or layout.classes)), layout=layout, **nouns)
+            return cls(("wrong", "right"), cases or "answers", undecided or "escalated", volume, layout)
+        names = tuple(map(plain, classes or layout.classes))
+        return cls(names, cases or cls.cases, undecided or cls.undecided, volume, layout)
 
     @property
     def accepts(self) -> bool:
+        """Whether the rule accepts or escalates a model's answers, as opposed to choosing a class."""
         return self.layout is not None and self.layout.accepts
 
     @property
@@ -43,40 +50,46 @@ class Words:
 
     @property
     def score(self) -> str:
-        """What the cases are lined up by in a picture."""
-        scale = self.layout.scale if self.layout else "probability"
-        if self.layout and (scale == "measurement" or (self.layout.only_bounded and self.layout.direction == "higher")):
-            return plain(self.layout.score[0])
-        if self.layout and self.accepts:
-            turned = {"log": "e to the power of ", "percent": "the share in "}.get(scale, "")
-            return (
-                "one minus " * (self.layout.direction == "lower" and scale != "logit")
-                + turned
-                + plain(self.layout.score[0])
-            )
+        """The name of the quantity along a picture's x axis."""
+        layout = self.layout
+        if layout and (layout.scale == "measurement" or (layout.only_bounded and layout.direction == "higher")):
+            return plain(layout.score[0])
+        if layout and layout.accepts:
+            return _as_confidence(layout)
         whose = self.name(1) if len(self.classes) == 2 else "the likeliest class"
-        return f"the {'log-odds' if scale == 'logit' else 'probability'} of {whose}"
+        return f"the {'log-odds' if layout and layout.scale == 'logit' else 'probability'} of {whose}"
 
     def count(self, share: float) -> str:
-        """How many out of `volume`."""
+        """Write a share as a count out of `volume`."""
         value = share * self.volume if share > NOISE else 0
         if value >= 9.95 or abs(value - round(value)) < 1e-9:
             return f"{value:,.0f}"
         return _trimmed(f"{value:.1f}") if value >= 0.05 else "under 0.1"
 
     def counted(self, share: float, noun: str) -> str:
-        """
+        """Write a share as a count with its noun.
+
         >>> [Words(("a", "b")).counted(share, "mistake") for share in (0.001, 0.002)]
         ['1 mistake', '2 mistakes']
         """
-        return f"{self.count(share)} {noun}{'s' * (self.count(share) != '1')}"
+        return f"{self.count(share)} {plural(noun, self.count(share))}"
 
     def difference(self, larger: float, smaller: float) -> str:
-        """Of the two counts as they are shown, so that a reader's subtraction agrees."""
+        """Subtract the two counts as they are shown, so that a reader's subtraction agrees."""
         return self.count(max(self.rounded(larger) - self.rounded(smaller), 0) / self.volume)
 
+    def change(self, before: float, after: float) -> str:
+        """Say how a count has changed.
+
+        >>> Words(("a", "b")).change(0.159, 0.028)
+        '131 fewer'
+        """
+        if after <= before:
+            return f"{self.difference(before, after)} fewer"
+        return f"{self.difference(after, before)} more"
+
     def rounded(self, share: float) -> float:
-        """The number that `count` shows."""
+        """Return the number that `count` shows."""
         return round(share * self.volume, 1 if share * self.volume < 9.95 else 0)
 
     @property
@@ -92,16 +105,42 @@ class Words:
         return f"{self.volume:,} {self.cases}"
 
 
+def _as_confidence(layout: Layout) -> str:
+    """Say how the score column becomes a confidence between 0 and 1."""
+    name = {"log": "e to the power of ", "percent": "the share in "}.get(layout.scale, "") + plain(layout.score[0])
+    return f"one minus {name}" if layout.direction == "lower" and layout.scale != "logit" else name
+
+
+def plural(noun: str, count: str) -> str:
+    """Make the noun agree with a count, as that is written."""
+    return noun if count == "1" else f"{noun}s"
+
+
+def listing(parts: Sequence[str]) -> str:
+    """
+    >>> listing(["a"]), listing(["a", "b", "c"])
+    ('a', 'a, b and c')
+    """
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
+
+
+def without_blanks(*texts: str | None) -> list[str]:
+    """Keep the sentences that have something to say."""
+    return [text for text in texts if text]
+
+
 def stressed(text: str) -> str:
+    """Mark text to be shown in bold."""
     return f"{STRESS}{text}{STRESS}"
 
 
 def as_html(text: str) -> str:
-    """Escaped, with what is stressed in bold."""
+    """Escape the text, and put what is stressed in bold."""
     return "".join(f"<b>{part}</b>" if i % 2 else part for i, part in enumerate(escape(text).split(STRESS)))
 
 
 def plain(text: str) -> str:
+    """Remove the marks that `stressed` adds."""
     return text.replace(STRESS, "")
 
 
@@ -124,13 +163,17 @@ def percent(rate: float | None) -> str:
     return _trimmed(f"{100 * rate:.{max(1, 1 - floor(log10(nearest_end)))}f}") + "%"
 
 
+def percent_if_known(rate: float | None) -> str:
+    return "not known" if rate is None else percent(rate)
+
+
 def exact_percent(rate: float) -> str:
-    """A target, with every digit that the user typed."""
+    """Write a target with every digit that the user typed."""
     return f"{100 * rate:.10g}%"
 
 
 def number(value: float) -> str:
-    """Four significant digits, and more where a probability would otherwise read as 1.
+    """Write four significant digits, and more where a probability would otherwise read as 1.
 
     >>> [number(value) for value in (0.859814, 0.9999912, 25403.4, -0.0931232)]
     ['0.8598', '0.9999912', '25,403', '-0.09312']
@@ -152,7 +195,7 @@ def _trimmed(text: str) -> str:
 
 
 def as_typed(value: float) -> float:
-    """Without the float noise that scaling to or from percent leaves.
+    """Remove the float noise that scaling to or from percent leaves.
 
     >>> 100 * 0.07, as_typed(100 * 0.07)
     (7.000000000000001, 7.0)

@@ -151,7 +151,7 @@ def test_flagging_nobody_is_said_in_words(run, tmp_path):
     found = run("calibrate", tmp_path / "f.csv", "--costs=0,1;1,0", "--report", tmp_path / "report.html")[1]
     assert "flags nobody" in found["best_threshold"]["in_words"]
     assert (tmp_path / "report.html").read_text(encoding="utf-8").count(
-        "<p>With no review, the threshold that did best on this file: it flags nobody"
+        "<p>With no review, the threshold that did best on this file flags nobody"
     ) == 1
 
 

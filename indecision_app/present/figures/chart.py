@@ -1,15 +1,30 @@
 """A chart: Plotly traces that stay put, and marks that follow a slider (drawn by assets/chart.js)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...tables import spreadsheet_text
 from .lettering import label_places, ticks
+from .specs import (
+    Axis,
+    AxisOptions,
+    ChartSpec,
+    Grip,
+    Label,
+    LegendKey,
+    LineMark,
+    LineStyle,
+    Mark,
+    PointMark,
+    Trace,
+    TraceStyle,
+)
 
 # After Okabe and Ito: distinct for colour-blind readers, and legible on white and on near-black.
 CLASS_COLOURS = ("#2b7bd6", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#8c6d46", "#8e6fd8", "#7d8590")
@@ -17,25 +32,28 @@ DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 REVIEW, NEUTRAL, FAINT = "#e0a800", "#7d8590", "rgba(125,133,144,0.2)"
 MISTAKE = "#d62839"
 ACCENT, SECOND = "#8e6fd8", "#009e73"  # for curves that are not a class
-Mark = dict[str, Any]
-Trace = dict[str, Any]
 
 
-def class_style(k: int) -> dict[str, str]:
-    return {"colour": CLASS_COLOURS[k % len(CLASS_COLOURS)], "dash": DASHES[k % len(DASHES)]}
+def class_colour(k: int) -> str:
+    return CLASS_COLOURS[k % len(CLASS_COLOURS)]
+
+
+def class_dash(k: int) -> str:
+    return DASHES[k % len(DASHES)]
 
 
 def tint(colour: str) -> str:
+    """Return a see-through version of a colour that is written as #rrggbb."""
     return f"rgba({','.join(str(int(colour[at : at + 2], 16)) for at in (1, 3, 5))},0.16)"
 
 
 def plotly_text(text: str) -> str:
-    """Plotly reads tags, and %{…} in templates; users' text must be neither."""
+    """Escape users' text, in which Plotly would otherwise read tags and %{…} templates."""
     return escape(text, quote=False).replace("%{", "%&#123;")
 
 
-def tidy(values: ArrayLike) -> list[Any]:
-    """Numbers at the precision that a screen can show, with gaps for NaN: a third of the bytes."""
+def tidy(values: ArrayLike) -> list[float | None]:
+    """Round to the precision that a screen can show, which saves two thirds of the bytes. NaN becomes a gap."""
     array = np.asarray(values, dtype=float)
     finite = np.isfinite(array)
     span = np.ptp(array[finite]) if finite.any() else 0
@@ -45,41 +63,54 @@ def tidy(values: ArrayLike) -> list[Any]:
     return (rounded if finite.all() else np.ma.masked_array(rounded, ~finite)).tolist()
 
 
-def trace(name: str, x: ArrayLike, y: ArrayLike, **options: Any) -> Trace:
-    """`meta` names the series in the data download."""
-    named = {"name": plotly_text(name), "meta": spreadsheet_text(name)}
-    return {"type": "scatter", "x": tidy(x), "y": tidy(y), **named, **options}
+def trace(name: str, x: ArrayLike, y: ArrayLike, **style: Unpack[TraceStyle]) -> Trace:
+    series: Trace = {"type": "scatter", "x": tidy(x), "y": tidy(y), **style}
+    series["name"], series["meta"] = plotly_text(name), spreadsheet_text(name)
+    return series
 
 
-def axis(title: str, low: float | None = None, high: float | None = None, **options: Any) -> dict[str, Any]:
-    limits = {} if low is None or high is None else {"range": [float(low), float(high)]}
-    base = {"title": {"text": plotly_text(title), "standoff": 4}, "gridcolor": FAINT, "zeroline": False}
-    return base | {"fixedrange": True, "linecolor": NEUTRAL} | limits | options
+def axis(title: str, low: float | None = None, high: float | None = None, **options: Unpack[AxisOptions]) -> Axis:
+    made: Axis = {
+        "title": {"text": plotly_text(title), "standoff": 4},
+        "gridcolor": FAINT,
+        "linecolor": NEUTRAL,
+        "zeroline": False,
+        "fixedrange": True,
+        **options,
+    }
+    if low is not None and high is not None:
+        made["range"] = [float(low), float(high)]
+    return made
 
 
-def rate_axis(title: str, low: float = 0, high: float = 1, **options: Any) -> dict[str, Any]:
-    return axis(title, low, high, tickformat=".4~%", hoverformat=".2%", **options)
+def rate_axis(title: str, low: float = 0, high: float = 1, **options: Unpack[AxisOptions]) -> Axis:
+    """Make an axis whose values are shown in percent."""
+    return {**axis(title, low, high, **options), "tickformat": ".4~%", "hoverformat": ".2%"}
 
 
 @dataclass
 class Chart:
-    """`click` is "frame" (slide control number `slides` to the nearest marker) or "pick" (report the coordinates)."""
+    """One chart, which the board draws from `spec` and `to_figure` turns into a Plotly figure.
+
+    `click` says what a click does. "frame" moves slider number `slides` to the nearest point, and "pick" reports the
+    coordinates to the page.
+    """
 
     name: str
     title: str
-    x: dict[str, Any]
-    y: dict[str, Any]
+    x: Axis
+    y: Axis
     caption: str = ""
     height: int = 205
     click: str | None = None
     slides: int = 0
     wide: bool = False
-    grips: list[Mark] = field(default_factory=list)
-    notes: list[Mark] = field(default_factory=list)  # text at a point; without any, curves get their names
+    grips: list[Grip] = field(default_factory=list)
+    notes: list[Label] = field(default_factory=list)  # text at a point; without any, curves get their names
     data: list[Trace] = field(default_factory=list)
-    legend: list[dict[str, Any]] = field(default_factory=list)
+    legend: list[LegendKey] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
-    extras: dict[str, Any] = field(default_factory=dict)
+    extras: dict[str, object] = field(default_factory=dict)  # more of Plotly's layout
 
     @property
     def plain_title(self) -> str:
@@ -87,31 +118,37 @@ class Chart:
         return self.title.split(": click")[0].split(": drag")[0]
 
     def without_grips(self) -> Chart:
-        """For a page with no server behind it, where classes cannot be dragged."""
+        """Return the chart for a page with no server behind it, where classes cannot be dragged."""
         return replace(self, grips=[], title=self.title.replace("a class, or ", ""))
 
     def key(self, label: str, kind: str, colour: str | None = None, dash: str | None = None) -> None:
-        """A legend entry: a "line", "fill", "hatch", "dot", "ring", "diamond", or one character."""
+        """Add an entry to the legend."""
         self.legend.append({"label": label, "kind": kind, "colour": colour, "dash": dash})
 
     def line(
-        self, label: str, x: ArrayLike, y: ArrayLike, colour: str = ACCENT, dash: str = "solid", **options: Any
+        self,
+        label: str,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: str = ACCENT,
+        dash: str = "solid",
+        **style: Unpack[TraceStyle],
     ) -> None:
-        style = {"color": colour, "dash": dash, "width": 2.2, "simplify": False}
-        self.data.append(trace(label, x, y, **{"mode": "lines", "line": style} | options))
+        """Add a curve, with its entry in the legend."""
+        stroke: LineStyle = {"color": colour, "dash": dash, "width": 2.2, "simplify": False}
+        style = {"mode": "lines", "line": stroke, **style}
+        self.data.append(trace(label, x, y, **style))
         self.key(label, "line", colour, dash)
 
-    def intervals(self, label: str, x: ArrayLike, rate: Any, limits: Any, colour: str = ACCENT) -> None:
-        bars = {
-            "array": tidy(limits[1] - rate),
-            "arrayminus": tidy(rate - limits[0]),
-            "color": colour,
-            "thickness": 1.2,
-        }
-        self.data.append(trace(label, x, rate, mode="markers", marker={"color": colour, "size": 7}, error_y=bars))
+    def intervals(self, label: str, x: ArrayLike, rates: np.ndarray, ends: ArrayLike, colour: str = ACCENT) -> None:
+        """Add points with error bars. `ends` holds every interval's low end, then every high end."""
+        low, high = np.asarray(ends)
+        bars = {"array": tidy(high - rates), "arrayminus": tidy(rates - low), "color": colour, "thickness": 1.2}
+        self.data.append(trace(label, x, rates, mode="markers", marker={"color": colour, "size": 7}, error_y=bars))
         self.key(label, "dot", colour)
 
-    def spec(self) -> dict[str, Any]:
+    def spec(self) -> ChartSpec:
+        """Describe the chart for the browser. A curve that is named where it runs is left out of the legend."""
         layout = {
             "xaxis": self.x,
             "yaxis": self.y,
@@ -122,52 +159,83 @@ class Chart:
             "showlegend": False,
             "dragmode": False,
         }
-        shown = ("name", "title", "caption", "height", "click", "slides", "wide", "data", "marks", "grips")
         named = {label["text"] for label in self.labels}
-        legend = [key for key in self.legend if key["kind"] != "line" or key["label"] not in named]
-        drawn = {"layout": layout | self.extras, "labels": self.labels, "legend": legend}
-        return {name: getattr(self, name) for name in shown} | drawn | {"ticks": [ticks(self.x), ticks(self.y)]}
+        return ChartSpec(
+            name=self.name,
+            title=self.title,
+            caption=self.caption,
+            height=self.height,
+            click=self.click,
+            slides=self.slides,
+            wide=self.wide,
+            data=self.data,
+            marks=self.marks,
+            grips=self.grips,
+            layout=layout | self.extras,
+            labels=self.labels,
+            legend=[key for key in self.legend if key["kind"] != "line" or key["label"] not in named],
+            ticks=[ticks(self.x), ticks(self.y)],
+        )
 
     @cached_property
-    def labels(self) -> list[Mark]:
-        """Several curves are named where they run."""
-        names = {plotly_text(key["label"]): key["label"] for key in self.legend if key["kind"] == "line"}
-        curves = [own for own in self.data if own.get("name") in names]
-        if self.notes or len(curves) < 2 or any("range" not in side or "type" in side for side in (self.x, self.y)):
+    def labels(self) -> list[Label]:
+        """The text inside the chart: its notes or, if it has none, the names of its curves."""
+        if self.notes or not (_is_linear(self.x) and _is_linear(self.y)):
             return self.notes
+        return self._curve_names()
+
+    def _curve_names(self) -> list[Label]:
+        names = {plotly_text(key["label"]): key["label"] for key in self.legend if key["kind"] == "line"}
+        curves = [series for series in self.data if series.get("name") in names]
+        if len(curves) < 2:
+            return []
         texts = [names[curve["name"]] for curve in curves]
-        places = label_places([(own["x"], own["y"]) for own in curves], texts, self.x["range"], self.y["range"])
-        found = zip(texts, places, curves, strict=True)
+        places = label_places(curves, texts, self.x["range"], self.y["range"])
         return [
-            {"text": text, "at": list(map(short, at)), "colour": own["line"]["color"]} for text, at, own in found if at
+            Label(text=text, at=list(map(short, place)), colour=curve["line"]["color"])
+            for text, place, curve in zip(texts, places, curves, strict=True)
+            if place
         ]
 
 
+def _is_linear(axis: Axis) -> bool:
+    """Whether a value's place along the axis is known here, without asking Plotly."""
+    return "range" in axis and "type" not in axis
+
+
 def short(value: float) -> float:
+    """Round to nine digits, to keep the JSON small."""
     return float(f"{value:.9g}")
 
 
 def point_mark(x: float, y: float, shape: str = "dot", colour: str | None = None) -> Mark:
-    return {"point": [short(x), short(y)], "shape": shape} | ({"colour": colour} if colour else {})
+    mark = PointMark(point=[short(x), short(y)], shape=shape)
+    if colour:
+        mark["colour"] = colour
+    return mark
 
 
-def line_mark(x: Any, y: Any, label: str = "", dash: str = "dot", colour: str | None = None) -> Mark:
-    mark = {"line": [list(map(short, x)), list(map(short, y))], "label": label, "dash": dash}
-    return mark | ({"colour": colour} if colour else {})
+def line_mark(
+    x: Iterable[float], y: Iterable[float], label: str = "", dash: str = "dot", colour: str | None = None
+) -> Mark:
+    mark = LineMark(line=[list(map(short, x)), list(map(short, y))], label=label, dash=dash)
+    if colour:
+        mark["colour"] = colour
+    return mark
 
 
 def cap_marks(chart: Chart, cap: float | None) -> list[Mark]:
-    """A cap on reviews, on a chart whose x is the share reviewed."""
+    """Mark a cap on reviews, on a chart whose x is the share reviewed."""
+    if cap is None:
+        return []
     low, high = chart.y["range"]
-    return (
-        []
-        if cap is None
-        else [line_mark([cap, cap], [low, low + 0.88 * (high - low)], f"cap {100 * cap:.10g}%", "dash", REVIEW)]
-    )
+    return [line_mark([cap, cap], [low, low + 0.88 * (high - low)], f"cap {100 * cap:.10g}%", "dash", REVIEW)]
 
 
-def named_ticks(title: str, names: tuple[str, ...]) -> dict[str, Any]:
-    """An axis with a name at each whole number; where there are too many for that, with their positions."""
-    texts = [plotly_text(name if len(name) <= 16 else f"{name[:15]}…") for name in names]
-    ticks = {"tickvals": list(range(len(names))), "ticktext": texts} if len(names) <= 30 else {}
-    return axis(title, -0.5, len(names) - 0.5, showgrid=False, automargin=True, ticklabeloverflow="allow", **ticks)
+def category_axis(title: str, names: tuple[str, ...]) -> Axis:
+    """Make an axis with a name at each whole number. If the names are too many, it shows only the numbers."""
+    made = axis(title, -0.5, len(names) - 0.5, showgrid=False, automargin=True, ticklabeloverflow="allow")
+    if len(names) <= 30:
+        made["tickvals"] = list(range(len(names)))
+        made["ticktext"] = [plotly_text(name if len(name) <= 16 else f"{name[:15]}…") for name in names]
+    return made

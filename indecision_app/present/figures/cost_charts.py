@@ -6,7 +6,8 @@ import indecision_core as ic
 
 from ...study.costing import Costing
 from ..words import Words, capital
-from .chart import ACCENT, NEUTRAL, REVIEW, SECOND, Chart, Mark, axis, line_mark, rate_axis
+from .chart import ACCENT, NEUTRAL, REVIEW, SECOND, Chart, axis, line_mark, rate_axis
+from .specs import Mark
 
 PRICE = "Price of one review"
 
@@ -35,9 +36,8 @@ def front_chart(fronts: dict[str, ic.TradeOff], missed: str) -> Chart:
     chart = Chart(
         "front", "Misses and false alarms, with no review", rate_axis("False alarms (FPR)"), rate_axis(missed)
     )
-    for (name, front), colour, dash in zip(
-        reversed(fronts.items()), (SECOND if len(fronts) > 1 else ACCENT, NEUTRAL), ("solid", "dash"), strict=False
-    ):
+    styles = ((SECOND if len(fronts) > 1 else ACCENT, "solid"), (NEUTRAL, "dash"))
+    for (name, front), (colour, dash) in zip(reversed(fronts.items()), styles, strict=False):
         progress = front.false_alarms + 1 - front.misses  # even steps along the curve, whichever way it runs
         kept = np.unique(np.searchsorted(progress, np.linspace(0, progress[-1], 300)))
         chart.line(name, front.false_alarms[kept], front.misses[kept], colour, dash)
@@ -45,7 +45,7 @@ def front_chart(fronts: dict[str, ic.TradeOff], missed: str) -> Chart:
 
 
 def level_line(false_alarms: float, misses: float, per_alarm: float, per_miss: float) -> list[Mark]:
-    """All pairs of rates that cost the same as this one."""
+    """Draw the line through all the pairs of rates that cost the same as this pair."""
     if per_miss <= 0 or per_alarm <= 0:
         return []
     level = per_alarm * false_alarms + per_miss * misses

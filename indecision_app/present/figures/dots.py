@@ -2,16 +2,16 @@
 
 import re
 from html import escape
-from typing import Any
 
 from ...study.lineup import DOTS, REVIEWED, ROWS, SLIP, WRONG, Lineup
 from ..words import Words, number
 from .chart import CLASS_COLOURS, MISTAKE, REVIEW
+from .specs import DotsSpec
 
 PITCH = 14
 
 
-def dots_spec(words: Words, lineup: Lineup) -> dict[str, Any]:
+def dots_spec(words: Words, lineup: Lineup) -> DotsSpec:
     order = "from the least sure to the surest" if lineup.by_confidence else "from the lowest score to the highest"
     each = "" if words.volume == DOTS else f" Each stands for {number(words.volume / DOTS)} of your {words.volume:,}."
     colours = dict(zip("abcdefgh", CLASS_COLOURS, strict=True)) | {WRONG: MISTAKE, REVIEWED: REVIEW}
@@ -19,7 +19,8 @@ def dots_spec(words: Words, lineup: Lineup) -> dict[str, Any]:
     return {"caption": caption, "rows": ROWS, "columns": -(-DOTS // ROWS), "colours": colours}
 
 
-def dots_svg(spec: dict[str, Any], runs: str) -> str:
+def dots_svg(spec: DotsSpec, runs: str) -> str:
+    """Draw the dots. `runs` gives each letter and how often it repeats, as in "a400x20r160"."""
     shapes = {WRONG: "m-4-4l8 8m0-8l-8 8", REVIEWED: "m-2.5-2.5h5v5h-5z"}
     paths: dict[str, list[str]] = {}
     for place, mark in enumerate("".join(mark * int(n) for mark, n in re.findall(r"(\D)(\d+)", runs))):

@@ -1,13 +1,13 @@
 """The Neyman–Pearson charts: what each pair of error rates costs in abstention."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 import indecision_core as ic
 
 from ..words import Words, capital, percent
-from .chart import ACCENT, DASHES, NEUTRAL, Chart, Mark, line_mark, rate_axis, tidy
+from .chart import ACCENT, DASHES, NEUTRAL, Chart, line_mark, rate_axis, tidy
+from .specs import Mark
 
 FAMILY = (0.0, 0.1, 0.2, 0.4, 0.6)
 SHADES = (NEUTRAL, "#56b4e9", "#009e73", "#cc79a7", ACCENT)
@@ -37,27 +37,25 @@ def misses_chart(words: Words, tallest: float) -> Chart:
 
 def limit_chart(words: Words, limit: ic.Limit) -> Chart:
     title = f"{capital(limit.rate.title)} asked for"
-    across, up = (
-        rate_axis(capital(words.undecided)),
-        rate_axis(title, *(min(0.5, limit.value), 1) if limit.at_least else (0, max(0.25, limit.value))),
-    )
+    low, high = (min(0.5, limit.value), 1.0) if limit.at_least else (0.0, max(0.25, limit.value))
+    across, up = rate_axis(capital(words.undecided)), rate_axis(title, low, high)
     chart = Chart("limit", "The trade-off: drag the point", across, up, click="frame")
     chart.key("this rule", "dot")
     return chart
 
 
-def curve_marks(gammas: Any, rates: Any) -> list[Mark]:
-    """A trade-off that moves with a slider, and so is a mark. NaN is where there is no rule."""
-    gammas, rates = np.asarray(gammas, dtype=float), np.asarray(rates, dtype=float)
-    known = np.isfinite(gammas + rates)
-    return (
-        [line_mark(gammas[known].round(4), rates[known].round(4), dash="solid", colour=ACCENT)] if known.any() else []
-    )
+def curve_marks(gammas: ArrayLike, rates: ArrayLike) -> list[Mark]:
+    """Draw a trade-off as a mark, since it moves with a slider. NaN stands for a point with no rule."""
+    x, y = np.asarray(gammas, dtype=float), np.asarray(rates, dtype=float)
+    known = np.isfinite(x + y)
+    if not known.any():
+        return []
+    return [line_mark(x[known].round(4), y[known].round(4), dash="solid", colour=ACCENT)]
 
 
-def map_chart(words: Words, source: ic.Source, options: dict[str, Any], widest: float) -> Chart:
+def map_chart(words: Words, source: ic.Source, rates: str, confidence: float | None, widest: float) -> Chart:
     steps = widest * (np.arange(40) + 0.5) / 40
-    gamma = ic.frontier(source, steps, steps[:, None], **options).gamma
+    gamma = ic.frontier(source, steps, steps[:, None], rates=rates, confidence=confidence).gamma
     across, up = rate_axis(ALARMS, 0, widest, showgrid=False), rate_axis(MISSES, 0, widest, showgrid=False)
     chart = Chart("map", "Review needed: click to choose both limits", across, up, click="pick")
     chart.data.append(
@@ -67,7 +65,7 @@ def map_chart(words: Words, source: ic.Source, options: dict[str, Any], widest: 
             "x": tidy(steps),
             "y": tidy(steps),
             "z": tidy(gamma.round(4)),
-            "colorscale": [[0, "#fffbe8"], [1, "#e0a800"]],
+            "colorscale": [(0, "#fffbe8"), (1, "#e0a800")],
             "contours": {
                 "start": 0.001,
                 "end": 0.901,

@@ -5,7 +5,7 @@ import numpy as np
 from ...study.picture import Picture
 from ...study.simulations import LEARNERS, Study
 from ..words import Words, percent
-from .chart import ACCENT, NEUTRAL, SECOND, Chart, axis, class_style, line_mark, rate_axis, trace
+from .chart import ACCENT, NEUTRAL, SECOND, Chart, axis, class_colour, line_mark, rate_axis, trace
 
 STYLES = {"right": (ACCENT, "solid"), "wrong": (SECOND, "dash")}
 
@@ -17,9 +17,10 @@ def fit_chart(words: Words, picture: Picture, truth: np.ndarray, fitted: np.ndar
         axis("Measurement x", *picture.x_range),
         rate_axis("Posterior", 0, 1.02),
     )
-    for k in range(len(words.classes))[len(words.classes) == 2 :]:
-        chart.line(f"{words.classes[k]}: true", picture.x, truth[:, k], class_style(k)["colour"])
-        colour = ACCENT if len(words.classes) == 2 else class_style(k)["colour"]
+    shown = [1] if len(words.classes) == 2 else range(len(words.classes))  # of two classes, one curve says it all
+    for k in shown:
+        chart.line(f"{words.classes[k]}: true", picture.x, truth[:, k], class_colour(k))
+        colour = ACCENT if len(words.classes) == 2 else class_colour(k)
         chart.line(f"{words.classes[k]}: fitted", picture.x, fitted[:, k], colour, "dot")
     return chart
 

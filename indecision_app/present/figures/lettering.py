@@ -1,20 +1,21 @@
 """Where a chart's text goes: ticks on its axes, and names beside its curves."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from scipy import special
 
 from ..words import number, percent
+from .specs import Axis, AxisOptions, Trace
 
 WIDTH, HEIGHT, LETTER, LINE = 420, 200, 7.0, 15.0  # in pixels, for the smallest chart that is usual
 LONGEST_NAME = 28
 ODDS_TICKS = ((0.5,), (0.01, 0.99), (0.1, 0.9), (1e-4, 1 - 1e-4), (1e-3, 0.999), (1e-6, 1 - 1e-6), (0.25, 0.75))
 
 
-def ticks(axis: dict[str, Any]) -> list[tuple[float, str]]:
-    """
+def ticks(axis: Axis) -> list[tuple[float, str]]:
+    """Return each tick's value and text, for the charts that are drawn without Plotly.
+
     >>> ticks({"range": [0, 0.21], "tickformat": "%"})
     [(0.0, '0%'), (0.05, '5%'), (0.1, '10%'), (0.15, '15%'), (0.2, '20%')]
     """
@@ -23,14 +24,18 @@ def ticks(axis: dict[str, Any]) -> list[tuple[float, str]]:
     low, high = axis.get("range", (0, 0))
     if not high > low or "type" in axis or axis.get("showticklabels") is False:
         return []
-    unit = 10.0 ** np.floor(np.log10((high - low) / 5))
-    step = next(unit * size for size in (1, 2, 5, 10) if (high - low) / (unit * size) <= 6.5)
-    values = [
-        float(f"{k * step:.12g}") for k in range(int(np.ceil(low / step - 1e-9)), int(np.floor(high / step + 1e-9)) + 1)
-    ]
+    step = _round_step(high - low)
+    first, last = int(np.ceil(low / step - 1e-9)), int(np.floor(high / step + 1e-9))
+    values = [float(f"{k * step:.12g}") for k in range(first, last + 1)]
     if "%" in axis.get("tickformat", ""):
         return [(value, f"{100 * value:.6g}%") for value in values]
     return [(value, _compact(value) if step >= 1000 else f"{value:,.10g}") for value in values]
+
+
+def _round_step(span: float) -> float:
+    """Return the least round step that cuts `span` into about six parts or fewer."""
+    unit = 10.0 ** np.floor(np.log10(span / 5))
+    return next(unit * size for size in (1, 2, 5, 10) if span / (unit * size) <= 6.5)
 
 
 def _compact(value: float) -> str:
@@ -38,8 +43,8 @@ def _compact(value: float) -> str:
     return number(value / 1000**power) + ("", "k", "M", "G", "T")[power]
 
 
-def odds_ticks(low: float, high: float) -> dict[str, Any]:
-    """Probabilities along an axis of log-odds, as many as there is room for."""
+def odds_ticks(low: float, high: float) -> AxisOptions:
+    """Label an axis of log-odds with as many probabilities as there is room for."""
     kept: dict[float, str] = {}
     for p in (p for pair in ODDS_TICKS for p in pair):
         at = float(special.logit(p))
@@ -49,11 +54,11 @@ def odds_ticks(low: float, high: float) -> dict[str, Any]:
 
 
 def label_places(
-    curves: Sequence[tuple[Any, Any]], texts: Sequence[str], x_range: Any, y_range: Any
+    curves: Sequence[Trace], texts: Sequence[str], x_range: Sequence[float], y_range: Sequence[float]
 ) -> list[tuple[float, float] | None]:
-    """For each curve, the middle of a label that is beside it and furthest from the rest; None if it has no room."""
+    """Find the middle of each curve's label: beside it, and far from the others. It is None if there is no room."""
     origin, size = np.array([x_range[0], y_range[0]]), np.array([np.ptp(x_range), np.ptp(y_range)]) / [WIDTH, HEIGHT]
-    lines = [_evenly((np.array(curve, dtype=float).T - origin) / size) for curve in curves]
+    lines = [_evenly((np.array([curve["x"], curve["y"]], dtype=float).T - origin) / size) for curve in curves]
     blocked: list[np.ndarray] = []
     places: list[tuple[float, float] | None] = []
     for k, (own, text) in enumerate(zip(lines, texts, strict=True)):
@@ -64,17 +69,20 @@ def label_places(
         if not len(middles) or len(text) > LONGEST_NAME:
             places.append(None)
             continue
-
-        def room(points: np.ndarray, middles: np.ndarray = middles, half: np.ndarray = half) -> np.ndarray:
-            across, up = (np.abs(middles[:, None, axis] - points[:, axis]) - half[axis] for axis in (0, 1))
-            return np.maximum(across, up).min(axis=1, initial=WIDTH)
-
-        others = room(np.concatenate([*lines[:k], *lines[k + 1 :], *blocked]))
-        worth = np.minimum(others, 40) + 6 * np.minimum(room(own), 2) - np.abs(middles[:, 1] - 0.6 * HEIGHT) / 8
+        clear_of_others = _clearance(middles, half, np.concatenate([*lines[:k], *lines[k + 1 :], *blocked]))
+        clear_of_own = _clearance(middles, half, own)
+        off_centre = np.abs(middles[:, 1] - 0.6 * HEIGHT)
+        worth = np.minimum(clear_of_others, 40) + 6 * np.minimum(clear_of_own, 2) - off_centre / 8
         best = worth.argmax()
-        places.append(tuple(origin + middles[best] * size) if others[best] > 0 else None)
+        places.append(tuple(origin + middles[best] * size) if clear_of_others[best] > 0 else None)
         blocked += [_box(middles[best], half[0]) + np.array([0, dy]) for dy in (-half[1], half[1])]
     return places
+
+
+def _clearance(middles: np.ndarray, half: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """For a box of half-size `half` at each of `middles`, return the pixels between it and the nearest point."""
+    across, up = (np.abs(middles[:, None, axis] - points[:, axis]) - half[axis] for axis in (0, 1))
+    return np.maximum(across, up).min(axis=1, initial=WIDTH)
 
 
 def _evenly(points: np.ndarray) -> np.ndarray:

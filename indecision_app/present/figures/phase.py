@@ -18,7 +18,7 @@ REACHED, BETWEEN, MISSED = (166, 205, 245), (250, 250, 250), (245, 184, 140)
 
 
 def _image(power: int, side: int) -> str:
-    """Pixels, since a million floats would be 13 MB."""
+    """Draw the diagram as a PNG, since a million floats would be 13 MB."""
     shades = np.round((np.log2(grid(power, side)[::-1].clip(0.5, 2)) + 1) * 127.5).astype(np.uint8)
     image, buffer = Image.fromarray(shades), io.BytesIO()
     palette = [
@@ -31,10 +31,17 @@ def _image(power: int, side: int) -> str:
 
 def region_labels(power: int) -> list[tuple[float, float, str]]:
     def text(cell: ic.PhasePoint) -> str:
-        how = "almost none" if cell.gamma > 0.95 else "almost all" if cell.gamma < 0.05 else f"{cell.decided:.0%} here"
-        return f"reached,\ndeciding\n{how}" if cell.risk_over_delta <= 1 else "missed"
+        if cell.risk_over_delta <= 1:
+            return f"reached,\ndeciding\n{_how_many_decided(cell)}"
+        return "missed"
 
     return [(c, m, text(cell)) for c, m, cell in regions(power)]
+
+
+def _how_many_decided(cell: ic.PhasePoint) -> str:
+    if cell.gamma > 0.95:
+        return "almost none"
+    return "almost all" if cell.gamma < 0.05 else f"{cell.decided:.0%} here"
 
 
 @lru_cache(maxsize=128)

@@ -1,22 +1,21 @@
 """A chart as a complete Plotly figure. The live board draws the same description, with its marks on a layer above."""
 
-from typing import Any
-
 import numpy as np
 lazy import plotly.graph_objects as go
 
-from .chart import MISTAKE, NEUTRAL, REVIEW, Chart, Mark, plotly_text
+from .chart import MISTAKE, NEUTRAL, REVIEW, Chart, plotly_text
+from .specs import LegendKey, LineMark, Mark, Style, Trace
 
 INK = "#1b1f24"
 SYMBOLS = {"dot": "circle", "ring": "circle-open", "diamond": "diamond-open"}
-SHADED: dict[str, Any] = {"fillcolor": REVIEW, "line": {"width": 0}, "layer": "below"}
+UNLISTED = {"showlegend": False, "hoverinfo": "skip"}
 
 
 def to_figure(chart: Chart, marks: list[Mark] | None = None) -> go.Figure:
-    """With its title, legend and shaded regions. `marks` are a frame's, in place of the chart's own."""
+    """Draw the chart with its title, legend and shaded regions. A frame's `marks` replace the chart's own."""
     spec = chart.spec()
     keyed = {plotly_text(entry["label"]) for entry in chart.legend}
-    figure = go.Figure([trace | {"showlegend": trace.get("name") in keyed} for trace in chart.data], spec["layout"])
+    figure = go.Figure([{**trace, "showlegend": trace.get("name") in keyed} for trace in chart.data], spec["layout"])
     title = {
         "text": plotly_text(chart.plain_title),
         "subtitle": {"text": plotly_text(chart.caption)},
@@ -39,37 +38,47 @@ def to_figure(chart: Chart, marks: list[Mark] | None = None) -> go.Figure:
 
 
 def _draw(figure: go.Figure, chart: Chart, mark: Mark) -> None:
-    colour, quiet = mark.get("colour", INK), dict[str, Any](showlegend=False, hoverinfo="skip")
+    """Draw one mark. Zones and edges belong only on the live board."""
     if "band" in mark:
-        figure.add_vrect(*mark["band"], opacity=0.08 + 0.24 * mark["share"], **SHADED)
+        opacity = 0.08 + 0.24 * mark["share"]
+        figure.add_vrect(*mark["band"], opacity=opacity, fillcolor=REVIEW, line={"width": 0}, layer="below")
     elif "polygon" in mark:
         x, y = mark["polygon"]
-        figure.add_scatter(x=x, y=y, mode="none", fill="toself", fillcolor=REVIEW, opacity=0.3, **quiet)
+        figure.add_scatter(x=x, y=y, mode="none", fill="toself", fillcolor=REVIEW, opacity=0.3, **UNLISTED)
     elif "under" in mark:
-        curve = chart.data[mark["under"]]
-        x, y = np.array(curve["x"], float), np.array(curve["y"], float)
         for start, end in mark["spans"]:
-            inside = (start < x) & (x < end)
-            outline = {
-                "x": np.r_[start, x[inside], end],
-                "y": np.r_[np.interp(start, x, y), y[inside], np.interp(end, x, y)],
-            }
-            pattern = {"shape": "/", "fgcolor": MISTAKE, "fillmode": "replace"}
-            figure.add_scatter(**outline, mode="none", fill="tozeroy", fillpattern=pattern, **quiet)
+            _hatch_under(figure, chart.data[mark["under"]], start, end)
     elif "line" in mark:
-        x, y = mark["line"]
-        figure.add_scatter(x=x, y=y, mode="lines", line={"color": colour, "dash": mark["dash"], "width": 1.5}, **quiet)
-        if mark["label"]:
-            figure.add_annotation(
-                x=x[-1], y=y[-1], text=plotly_text(mark["label"]), showarrow=False, xanchor="right", yanchor="bottom"
-            )
+        _draw_line(figure, mark)
     elif "point" in mark:
-        x, y = mark["point"]
-        marker = {"color": colour, "symbol": SYMBOLS[mark["shape"]], "size": 11, "line": {"width": 2}}
-        figure.add_scatter(x=[x], y=[y], mode="markers", marker=marker, showlegend=False, cliponaxis=False)
+        across, up = mark["point"]
+        marker = {"color": mark.get("colour", INK), "symbol": SYMBOLS[mark["shape"]], "size": 11, "line": {"width": 2}}
+        figure.add_scatter(x=[across], y=[up], mode="markers", marker=marker, showlegend=False, cliponaxis=False)
 
 
-def _key_style(entry: dict[str, Any]) -> dict[str, Any]:
+def _hatch_under(figure: go.Figure, curve: Trace, start: float, end: float) -> None:
+    x, y = np.array(curve["x"], float), np.array(curve["y"], float)
+    inside = (start < x) & (x < end)
+    figure.add_scatter(
+        x=np.r_[start, x[inside], end],
+        y=np.r_[np.interp(start, x, y), y[inside], np.interp(end, x, y)],
+        mode="none",
+        fill="tozeroy",
+        fillpattern={"shape": "/", "fgcolor": MISTAKE, "fillmode": "replace"},
+        **UNLISTED,
+    )
+
+
+def _draw_line(figure: go.Figure, mark: LineMark) -> None:
+    x, y = mark["line"]
+    stroke = {"color": mark.get("colour", INK), "dash": mark["dash"], "width": 1.5}
+    figure.add_scatter(x=x, y=y, mode="lines", line=stroke, **UNLISTED)
+    if mark["label"]:
+        text = plotly_text(mark["label"])
+        figure.add_annotation(x=x[-1], y=y[-1], text=text, showarrow=False, xanchor="right", yanchor="bottom")
+
+
+def _key_style(entry: LegendKey) -> Style:
     kind, colour = entry["kind"], entry["colour"] or INK
     if kind == "line":
         return {"mode": "lines", "line": {"color": colour, "dash": entry["dash"]}}

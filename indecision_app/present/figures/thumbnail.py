@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .chart import REVIEW, Chart, Mark
+from .chart import REVIEW, Chart
+from .specs import Mark
 
 WIDTH, HEIGHT = 300, 84
 

@@ -14,7 +14,7 @@ lazy from ..audience import words_for
 
 
 def view_of(made: Calibration, words: Words, *, brief: bool = False) -> View:
-    """A `brief` view has only what leads, for while a class is being dragged."""
+    """Make the view for any kind of target. A `brief` view has only what leads, for while a class is dragged."""
     words = replace(words, layout=made.subject.layout)
     if made.target.objective == "cost":
         return cost_view(made, words, brief)

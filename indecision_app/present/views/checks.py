@@ -12,7 +12,7 @@ from .view import View
 
 
 def check_views(check: Check, words: Words) -> list[View]:
-    """The first has the verdict."""
+    """Return the views of a check. The first one has the verdict."""
     views = [time_view(check, check.watch, words)] if check.watch else []
     if check.watch is None or check.outcome.labelled:
         views.append(second_file_view(check, words))
@@ -24,7 +24,7 @@ def verdict_line(check: Check, words: Words) -> str:
 
 
 def leading_verdict(checks: Sequence[Check], words: Words) -> tuple[Verdict, str] | None:
-    """The worst verdict of all the files, with the name of the file that gave it."""
+    """Return the worst verdict of all the files, and a line that names the file that gave it."""
     judged = [check for check in checks if check.verdict is not Verdict.DESCRIBED]
     if not judged:
         return None
@@ -32,7 +32,7 @@ def leading_verdict(checks: Sequence[Check], words: Words) -> tuple[Verdict, str
     line = f"{plain(worst.reading.table.name)}: {verdict_line(worst, words)}"
     if worst.saved.made_on(worst.reading):
         line += " It is the rule's own file, so this is no independent check."
-    return worst.verdict, f"{line} That is the worst finding in {len(judged)} files." if judged[1:] else line
+    return worst.verdict, f"{line} That is the worst finding in {len(judged)} files." if len(judged) > 1 else line
 
 
 def verdict_html(verdict: Verdict, line: str) -> str:

@@ -7,26 +7,16 @@ import indecision_core as ic
 from ...study.calibration import Calibration
 from ...study.costing import Costing, Front
 from ...study.result import Result
-from .. import grids, headlines, sentences
+from .. import grids, headlines
 from ..figures import cost_charts, distributions
 from ..figures.chart import Chart, point_mark
 from ..grids import Grid
 from ..rule_words import rule_in_words
-from ..words import Words, number, percent, stressed
-from .view import (
-    Control,
-    Frame,
-    Track,
-    View,
-    at_a_glance,
-    dots_of,
-    leading_picture,
-    picture_of,
-    present,
-    round_stops,
-    rule_on_picture,
-    why_not,
-)
+from ..sentences import cautions, costs, outcomes, targets
+from ..words import Words, number, percent, percent_if_known, stressed, without_blanks
+from .common import at_a_glance, dots_of, leading_picture, rule_on_picture, why_not
+from .stops import round_stops
+from .view import Control, Frame, Track, View, picture_of
 
 ALARM_LEVELS = (0.1, 0.2, 0.3)
 METRIC_RULES = {"accuracy": "Most probable class", "balanced": "Balanced rule", "own": "The rule for these costs"}
@@ -40,31 +30,41 @@ def cost_view(made: Calibration, words: Words, brief: bool) -> View:
         return View(Frame(headline, [why_not(made)]))
     point, costing = made.point, Costing.of(subject, target)
     assert isinstance(point, ic.CostPoint)
-    scene = subject.remember((costing.target, words), lambda: _Scene(costing, words))
+    builder = subject.remember((costing.target, words), lambda: _CostViewBuilder(costing, words))
     price = costing.average_price(target.abstain_cost)
-    charts = [*scene.picture, *(scene.price_charts if price is not None else [])]
-    charts = charts if brief and charts[1:] else scene.arranged(charts)
-    leading = min(len([chart for chart in charts if chart.name != "reliability"]), 2)
-    frame = scene.frame(result, subject.source)
-    view = View(frame, charts, leading=leading, dots=dots_of(subject, words, target.amount))
+    charts = builder.charts(with_review=price is not None, brief=brief)
+    may_lead = [chart for chart in charts if chart.name != "reliability"]
+    frame = builder.frame(result, subject.source)
+    view = View(frame, charts, leading=min(len(may_lead), 2), dots=dots_of(subject, words, target.amount))
     if brief:
         return view
-    view.warnings = present(sentences.recalibration(words, made.recalibration), *sentences.cautions(words, result))
-    implied = f"These costs imply {percent(result.gamma)} {words.undecided} (γ) and an error rate of "
-    implied += f"{sentences.rate_or_unknown(result.risk)} (δ)."
+    view.warnings = without_blanks(
+        costs.why_recalibrated(words, made.recalibration), *cautions.of_result(words, result)
+    )
+    view.notes = without_blanks(costs.held_out_cost(words, point), _implied(words, result, costing), *builder.notes())
     if price is not None:
-        view.controls = [Control("price", cost_charts.PRICE, price, scene.track, in_percent=False)]
-        view.warnings += [SIMPLER_POLICY] if costing.is_beaten(point, price) else []
-        implied += f" Review stops paying at a price of {number(costing.curve.highest_price)}."
-    view.notes = present(sentences.held_out(words, point), implied, *scene.notes())
-    view.notes += present(None if price is None else sentences.reviewers(words, result))
-    view.grids = [grids.arithmetic(words, point.bill, target.reviewer_accuracy), *scene.grids()]
+        view.controls = [Control("price", cost_charts.PRICE, price, builder.track, in_percent=False)]
+        view.notes += without_blanks(outcomes.end_to_end(words, result), outcomes.perfect_reviewers(result))
+        if costing.is_beaten(point, price):
+            view.warnings.append(SIMPLER_POLICY)
+    view.grids = [grids.arithmetic(words, point.bill, target.reviewer_accuracy), *builder.grids()]
     view.grids += grids.of_result(words, made)
     return view
 
 
-class _Scene:
-    """All that does not change with the price of review, with a frame for each stop of its slider."""
+def _implied(words: Words, result: Result, costing: Costing) -> str:
+    """Restate a cost rule in the terms of an error target."""
+    sentence = (
+        f"These costs imply {percent(result.gamma)} {words.undecided} (γ) and an error rate of "
+        f"{percent_if_known(result.risk)} (δ)."
+    )
+    if result.target.abstain_cost is not None:
+        sentence += f" Review stops paying at a price of {number(costing.curve.highest_price)}."
+    return sentence
+
+
+class _CostViewBuilder:
+    """Holds what does not change with the price of review, and makes a frame for any price."""
 
     def __init__(self, costing: Costing, words: Words) -> None:
         self.costing, self.subject, self.words = costing, costing.subject, words
@@ -82,11 +82,18 @@ class _Scene:
             charts.append(distributions.reliability_chart(self.words, picture_of(self.subject)))
         return charts
 
-    def arranged(self, charts: list[Chart]) -> list[Chart]:
-        """With no picture of the rule, the front leads, or else the reviews; the cost is beside it."""
-        order = ["after", "cost", "front", "reviews"] if self.pictured else ["front", "cost", "reviews"]
-        order = order if self.subject.n_classes == 2 or self.pictured else ["reviews", "cost"]
-        return sorted([*charts, *self._explaining], key=lambda chart: [*order, "reliability"].index(chart.name))
+    def charts(self, *, with_review: bool, brief: bool) -> list[Chart]:
+        """Return the charts in order. The first two lead."""
+        charts = [*self.picture, *self.price_charts] if with_review else self.picture
+        if brief and len(charts) > 1:
+            return charts
+        if self.pictured:
+            order = ["after", "cost", "front", "reviews", "reliability"]
+        elif self.subject.n_classes == 2:
+            order = ["front", "cost", "reviews", "reliability"]
+        else:
+            order = ["reviews", "cost"]
+        return sorted([*charts, *self._explaining], key=lambda chart: order.index(chart.name))
 
     def frame(self, result: Result, source: ic.Source) -> Frame:
         words, subject, costing, marks = self.words, self.subject, self.costing, {}
@@ -95,20 +102,24 @@ class _Scene:
             sentence, marks["after"] = rule_on_picture(subject, words, result.rule, source)
         else:
             sentence = rule_in_words(words, result.rule)
-        always = None
+        reviewing_all = None
         if price is not None:
             marks |= {"cost": [point_mark(price, cost * words.volume)], "reviews": [point_mark(price, gamma)]}
-            always = costing.reviewing_all(price)
-        standing = sentences.savings(words, cost, costing.deciding_all(price or 0), always)
-        details = [f"{sentences.spending(words, gamma, cost)} {sentence}"]
+            reviewing_all = costing.reviewing_all(price)
+        standing = costs.savings(words, cost, costing.deciding_all(price or 0), reviewing_all)
+        details = [f"{costs.total_cost(words, gamma, cost)} {sentence}"]
         if costing.amounts is not None and costing.best_threshold:
-            details.append(sentences.by_amount(words, costing.unreviewed.bill.per_case, costing.best_threshold))
-        details += present(sentences.unscored(words, gamma, subject.sample), sentences.set_aside(words, result.target))
+            details.append(costs.saving_by_amount(words, costing.unreviewed.bill.per_case, costing.best_threshold))
+        details += without_blanks(
+            outcomes.unscored(words, gamma, subject.sample),
+            targets.how_scores_are_used(result.target) if subject.sample else None,
+            targets.options_in_force(words, result.target),
+        )
         glance = at_a_glance(subject, words, result, Result.of(costing.target, costing.unreviewed).system_errors)
         return Frame(headlines.of_costs(words, price, gamma, cost), details, marks, standing, **glance)
 
     def _front_chart(self, front: Front) -> Chart:
-        """With the theory's rule on it, and the line of equal cost through that."""
+        """Draw misses against false alarms, with the rule for these costs and the line of equal cost through it."""
         if front.by_amount:
             curves = {"one threshold": front.by_score, "cost-aware rule": front.by_amount}
             chart = cost_charts.front_chart(curves, "Money missed ($FNR)")
@@ -125,21 +136,18 @@ class _Scene:
         return chart
 
     def notes(self) -> list[str]:
-        words, sample, best, never = (
-            self.words,
-            self.subject.sample,
-            self.costing.best_threshold,
-            self.costing.unreviewed,
-        )
+        """Compare the threshold that follows from the costs with the one that did best on this file."""
+        words, sample, best = self.words, self.subject.sample, self.costing.best_threshold
         if not (sample and best):
             return []
-        luckiest = sentences.luckiest(words, best, sample)
+        on_this_file = costs.best_threshold(words, best, sample)
         if self.costing.amounts is not None:
-            return [luckiest]
-        theory, cost = rule_in_words(words, never.rule, sample), number(never.bill.per_case * words.volume)
+            return [on_this_file]
+        unreviewed = self.costing.unreviewed
+        rule, cost = rule_in_words(words, unreviewed.rule, sample), number(unreviewed.bill.per_case * words.volume)
         return [
-            f"With no review, theory says: {theory} That costs {cost}.",
-            f"{luckiest} A gap between the two is chance, or scores that are not calibrated.",
+            f"With no review, one threshold follows from the costs alone. {rule} That costs {cost}.",
+            f"{on_this_file} A gap between the two comes from chance, or from scores that are not calibrated.",
         ]
 
     def grids(self) -> list[Grid]:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ...study.breakdown import Breakdown
+from ...study.breakdown import Breakdown, Outlier
 from ...study.target import USUAL
-from .. import sentences
 from ..figures import error_curves
+from ..figures.chart import Chart
 from ..grids import Grid, with_interval
+from ..sentences.targets import rate_names
 from ..words import Words, capital, percent, stressed
 from .view import Frame, View
 
@@ -16,33 +17,48 @@ DATES_HINT = (
 
 
 def group_view(breakdown: Breakdown, words: Words) -> View:
-    groups, column, titles = breakdown.groups, breakdown.column, sentences.rate_names(words, "per_class")
-    names, charts = tuple(group.name for group in groups), []
-    for key in (key for key in breakdown.overall if key not in USUAL):
-        rates = [group.rates[key] for group in groups]
-        values, limits = np.array([rate.value for rate in rates], float), np.transpose([r.interval for r in rates])
-        overall = breakdown.overall[key] or 0
-        charts.append(error_curves.group_chart(f"group-{key}", titles[key], names, values, limits, overall))
-    shown = [key for key, rate in groups[0].rates.items() if key not in USUAL or rate.limit]
+    titles = rate_names(words, "per_class")
+    details = [_outlier(outlier, titles[outlier.rate]) for outlier in breakdown.outliers]
+    headline = "The burden is not shared evenly" if details else "No group clearly stands out"
+    charts = [_chart(breakdown, rate, titles[rate]) for rate in breakdown.overall if rate not in USUAL]
+    tables = [_by_group(breakdown, titles)]
+    if breakdown.groups[0].by_truth:
+        tables.append(_by_true_class(words, breakdown))
+    frame = Frame(f"{stressed(headline)} by {breakdown.column}.", details)
+    return View(frame, charts, warnings=[DATES_HINT] if breakdown.of_dates else [], grids=tables)
+
+
+def _outlier(outlier: Outlier, title: str) -> str:
+    own = outlier.group.rates[outlier.rate].value
+    return f"{title}: {percent(own)} for {outlier.group.name}, against {percent(outlier.rest)} for the rest."
+
+
+def _chart(breakdown: Breakdown, rate: str, title: str) -> Chart:
+    names = tuple(group.name for group in breakdown.groups)
+    findings = [group.rates[rate] for group in breakdown.groups]
+    values = np.array([found.value for found in findings], float)
+    ends = np.transpose([found.interval for found in findings])
+    return error_curves.group_chart(f"group-{rate}", title, names, values, ends, breakdown.overall[rate] or 0)
+
+
+def _by_group(breakdown: Breakdown, titles: dict[str, str]) -> Grid:
+    """Tabulate each group's rates. Of the four usual rates, only those that have a limit are shown."""
+    groups, column = breakdown.groups, breakdown.column
+    shown = [rate for rate, found in groups[0].rates.items() if rate not in USUAL or found.limit]
     rows = [
-        [group.name, f"{group.outcome.plain.sum():,.0f}", *(with_interval(group.rates[key]) for key in shown)]
+        [group.name, f"{group.outcome.plain.sum():,.0f}", *(with_interval(group.rates[rate]) for rate in shown)]
         for group in groups
     ]
-    weighted = any(group.outcome.spread or group.outcome.weighted for group in groups)
-    note = f"{'Weighted' if weighted else 'Exact'} 95% intervals."
+    header = [column, "Count", *(titles[rate] for rate in shown)]
+    return Grid(f"By {column}, on {breakdown.file}", header, rows, _about_the_intervals(breakdown))
+
+
+def _about_the_intervals(breakdown: Breakdown) -> str:
+    weighted = any(group.outcome.spread or group.outcome.weighted for group in breakdown.groups)
+    note = f"Each rate has {'a weighted' if weighted else 'an exact'} 95% interval."
     if not breakdown.promised_in_each:
         note += " A promise is for all cases together, not for each group."
-    tables = [Grid(f"By {column}, on {breakdown.file}", [column, "Count", *(titles[key] for key in shown)], rows, note)]
-    if groups[0].by_truth:
-        tables.append(_by_true_class(words, breakdown))
-    details = [
-        f"{titles[own.rate]}: {percent(own.group.rates[own.rate].value)} for {own.group.name}, against "
-        f"{percent(own.rest)} for the rest."
-        for own in breakdown.outliers
-    ]
-    headline = "The burden is not shared evenly" if details else "No group clearly stands out"
-    frame = Frame(f"{stressed(headline)} by {column}.", details)
-    return View(frame, charts, warnings=[DATES_HINT] if breakdown.of_dates else [], grids=tables)
+    return note
 
 
 def _by_true_class(words: Words, breakdown: Breakdown) -> Grid:

@@ -3,9 +3,9 @@
 from ...study.comparison import Comparison, Measure
 from ...study.more_labels import FACTORS, MoreLabels
 from ...study.result import Attempt
-from .. import sentences
 from ..figures import error_curves
 from ..grids import Grid
+from ..sentences import targets
 from ..words import Words, capital, exact_percent, number, percent, stressed
 from .view import Frame, View
 
@@ -22,7 +22,7 @@ def models_view(comparison: Comparison, words: Words) -> View:
         layout, measured = own.subject.layout, shown(comparison.value(own.result))
         lower = f", lower is {'surer' if words.accepts else 'positive'}" if layout.direction == "lower" else ""
         if own.result and own.result.not_met:
-            measured += f", without {sentences.limits_in_words(own.result.not_met)}"
+            measured += f", without {targets.limits_in_words(own.result.not_met)}"
         best_case = [shown(comparison.best_cases[name])] if target.confidence else []
         return [name, layout.scale + lower, measured, *best_case, f"{own.subject.source.unscored:,}"]
 
@@ -31,12 +31,12 @@ def models_view(comparison: Comparison, words: Words) -> View:
     headline = f"{stressed('No model')} meets this target."
     if winners := comparison.winners:
         least = stressed(shown(comparison.value(comparison.best.result)))
-        headline = f"{stressed(' and '.join(winners))} {'have' if winners[1:] else 'has'} {winning}: {least}."
+        headline = f"{stressed(' and '.join(winners))} {'have' if len(winners) > 1 else 'has'} {winning}: {least}."
     curves = comparison.curves
     view = View(
-        Frame(headline, [f"Asked for: {sentences.asked(words, target)}.", _choosing(comparison)]),
+        Frame(headline, [targets.asked_for(words, target), _choosing(comparison)]),
         [error_curves.comparison_chart(words, curves, target.delta)] if curves else [],
-        grids=[Grid("Each model at this target", header, rows, "Every model meets the same rows.")],
+        grids=[Grid("Each model at this target", header, rows, "Every model is measured on the same rows.")],
     )
     first, *rivals = [(name, own.subject.reading) for name, own in comparison.attempts.items() if own.subject.reading]
     for name, reading in rivals:
@@ -64,7 +64,7 @@ def _choosing(comparison: Comparison) -> str:
 
 
 def _measure(measure: Measure, words: Words) -> tuple[str, str]:
-    """Its title, and what the winner has."""
+    """Return the measure's heading, and the words for being best at it."""
     return {
         "expected_cost": (f"Cost of {words.of_volume}", f"the least cost for {words.of_volume}"),
         "risk": (f"Wrong among {words.decided}", "the lowest error rate"),

@@ -4,10 +4,11 @@ import indecision_core as ic
 
 from ...study.checking import Check
 from ...study.verdicts import Claim, Finding, Verdict
-from .. import grids, sentences
-from ..grids import Grid, claim_name, with_interval
-from ..words import Words, capital, exact_percent, number, percent, stressed
-from .view import Frame, View, present
+from .. import grids
+from ..grids import Grid, claim_name, events_of_trials, with_interval
+from ..sentences import cautions, outcomes, targets
+from ..words import Words, capital, exact_percent, number, percent, stressed, without_blanks
+from .view import Frame, View
 
 MOST_FAILURES = 5
 VERDICTS = {
@@ -29,12 +30,12 @@ def against_limit(name: str, found: Finding) -> str:
     meaning = MEANINGS[found.verdict]
     if found.value is None and found.verdict is Verdict.CONSISTENT:
         meaning = "the cases that would settle it have no labels" if found.trials else "no labelled case bears on it"
-    return f"{name}: {with_interval(found)} against {exact_percent(found.limit.value)}; {meaning}."
+    return f"{name}: {with_interval(found)} against a limit of {exact_percent(found.limit.value)}; {meaning}."
 
 
 def second_file_view(check: Check, words: Words) -> View:
-    """Where the rule is watched over time, this describes the rows and passes no verdict."""
-    headline, details = "All periods together.", _conditions(check, words)
+    """Describe all the rows together. If the rule is watched over time, the verdict is left to that view."""
+    headline, details = "Here are all the periods together.", _conditions(check, words)
     if check.watch is None:
         headline, details = f"{stressed(VERDICTS[check.verdict])}.", [*_limits(check, words), *details]
     warnings = [OWN_FILE] if check.saved.made_on(check.reading) else []
@@ -47,7 +48,7 @@ def second_file_view(check: Check, words: Words) -> View:
 
 
 def _limits(check: Check, words: Words) -> list[str]:
-    """Each overall limit, then the few cells that fail, or else the first that is in doubt."""
+    """Judge each overall limit, then the few classes or groups that fail, or else the first that is in doubt."""
 
     def cells(verdict: Verdict) -> list[Claim]:
         return [claim for claim, found in check.within.items() if found.verdict is verdict]
@@ -59,6 +60,7 @@ def _limits(check: Check, words: Words) -> list[str]:
 
 
 def _conditions(check: Check, words: Words) -> list[str]:
+    """Say what else bears on the figures: the share reviewed, any weights, the reviewers and the cost."""
     saved, target, lines = check.saved, check.saved.target, []
     reviewed, asked = next(iter(check.rates.values())), target.max_gamma if target.gamma is None else target.gamma
     if asked is not None and not reviewed.limit:
@@ -66,13 +68,14 @@ def _conditions(check: Check, words: Words) -> list[str]:
             f"{capital(words.undecided)}: {with_interval(reviewed)}. The {exact_percent(asked)} asked for was met on "
             "the first file, and is not promised for others."
         )
-    lines += present(sentences.unscored(words, check.outcome.gamma, check.sample), sentences.weighting(check.outcome))
+    lines += without_blanks(
+        outcomes.unscored(words, check.outcome.gamma, check.sample), cautions.uneven_labels(check.outcome)
+    )
     if check.sample.prevalence:
-        lines.append(f"The cases are weighted to {exact_percent(check.sample.prevalence)} {words.name(1)}.")
+        lines.append(targets.weighted_to(words, check.sample.prevalence))
     if check.all_rows:
-        lines.append("Units repeat here, so the limits are tested on one row of each, drawn at random.")
-    if target.reviewer_accuracy < 1:
-        lines += present(sentences.reviewers(words, check.result))
+        lines.append("Some units have several rows, so the limits are tested on one row of each unit, drawn at random.")
+    lines += without_blanks(outcomes.end_to_end(words, check.result))
     if check.cost is not None:
         here, there = (number((cost or 0) * words.volume) for cost in (check.cost, saved.observed.get("expected_cost")))
         lines.append(f"{capital(words.of_volume)} cost {here} here, against {there} when the rule was made.")
@@ -80,7 +83,7 @@ def _conditions(check: Check, words: Words) -> list[str]:
 
 
 def _past_on_all_rows(check: Check, words: Words) -> list[str]:
-    """The promise is for one row of a unit, but whoever runs the rule meets every row."""
+    """Warn of a limit that is met on one row of each unit, as promised, but not on all the rows."""
     return [
         f"{claim_name(words, claim, check.saved.target.rates)} is {with_interval(found)} on all rows, which is past "
         f"the limit of {exact_percent(found.limit.value)}. Units with many rows fare worse than the rest."
@@ -93,7 +96,7 @@ def _rates(check: Check, words: Words) -> Grid:
     observed, outcome, rows = check.saved.observed, check.outcome, []
     for claim, found in check.rates.items():
         labelled = " labelled" if claim.rate is not ic.GAMMA and check.sample.unlabelled else ""
-        count, name = f"{found.events:,.0f} of {found.trials:,.0f}{labelled}", claim.rate.name
+        count, name = events_of_trials(found) + labelled, claim.rate.name
         all_rows = [with_interval(check.all_rows[claim])] if check.all_rows else []
         before = percent(observed[name]) if name in observed else ""
         rows.append(
@@ -105,12 +108,12 @@ def _rates(check: Check, words: Words) -> Grid:
 
 
 def _cells(check: Check, words: Words) -> Grid:
-    """Over time only the alarms judge, so the last column is left out."""
+    """Tabulate each limit within each class or group. Over time only the alarms judge, so no verdict is shown."""
     shown = 4 if check.watch is None else 3
     rows = [
         [
             claim_name(words, claim, check.saved.target.rates),
-            f"{found.events:,.0f} of {found.trials:,.0f}",
+            events_of_trials(found),
             with_interval(found),
             found.verdict.word,
         ][:shown]

@@ -5,29 +5,35 @@ import indecision_core as ic
 from ...study.calibration import Calibration
 from ...study.costing import Costing
 from ...study.signed import SignedRule
-from .. import grids, sentences
+from .. import grids
 from ..rule_words import rule_in_words
-from ..words import Words
+from ..sentences import cautions, costs, outcomes, targets
+from ..words import Words, without_blanks
+from .common import reviews_and_promise, rule_on_picture, under_the_rule
 from .groups import group_view
 from .models import models_view, more_labels_view
-from .view import Frame, View, present, rule_on_picture, under_the_rule
+from .view import Frame, View
 
 NOTHING_PROMISED = "Nothing is promised about new data."
 
 
 def answer_view(made: Calibration, words: Words) -> View:
-    """What the command and a notebook show."""
+    """Make the view that the command and a notebook show."""
     subject, result, point = made.subject, made.required(), made.point
-    lines = [_rule(made, words), *([sentences.on_all_rows(result)] if subject.sample else [])]
+    lines = [_rule(made, words)]
+    if subject.sample:
+        lines += without_blanks(outcomes.as_counted(words, point.outcome), outcomes.repeated_units(subject.sample))
     lines += under_the_rule(subject, words, result)
     tables = grids.of_result(words, made)
     if made.target.objective == "neyman_pearson":
         tables.append(grids.both_meanings(words, point.outcome))
     if isinstance(point, ic.CostPoint):
-        lines += present(sentences.recalibration(words, made.recalibration), sentences.held_out(words, point))
+        if subject.sample:
+            lines.append(costs.why_recalibrated(words, made.recalibration) or targets.how_scores_are_used(made.target))
+        lines += without_blanks(costs.held_out_cost(words, point))
         tables.append(grids.arithmetic(words, point.bill, made.target.reviewer_accuracy))
     return View(
-        Frame(sentences.headline(words, result), lines), warnings=sentences.cautions(words, result), grids=tables
+        Frame(outcomes.headline(words, result), lines), warnings=cautions.of_result(words, result), grids=tables
     )
 
 
@@ -39,7 +45,7 @@ def _rule(made: Calibration, words: Words) -> str:
 
 
 def further_views(made: Calibration, words: Words) -> list[View]:
-    """What was asked for beside the rule. The first two need no rule, and help most when there is none."""
+    """Show what else was asked for. Other models and more labels need no rule, and help most when there is none."""
     views = [models_view(made.comparison, words)] if made.comparison else []
     views += [more_labels_view(made.more_labels, words)] if made.more_labels else []
     return [*views, group_view(made.breakdown, words)] if made.breakdown else views
@@ -49,34 +55,35 @@ def best_threshold_line(made: Calibration, words: Words) -> str | None:
     best, sample = made.best_threshold, made.subject.sample
     if not (best and sample):
         return None
-    sentence = sentences.luckiest(words, best, sample)
+    sentence = costs.best_threshold(words, best, sample)
     if made.target.amount:
-        sentence += (
-            f" {sentences.by_amount(words, Costing.of(made.subject, made.target).unreviewed.bill.per_case, best)}"
-        )
+        unreviewed = Costing.of(made.subject, made.target).unreviewed
+        sentence += f" {costs.saving_by_amount(words, unreviewed.bill.per_case, best)}"
     return sentence
 
 
 def printed_views(made: Calibration, words: Words) -> list[View]:
     if made.result is None:
         return further_views(made, words)
-    luckiest = [View(Frame(line)) for line in present(best_threshold_line(made, words))]
-    return [answer_view(made, words), *luckiest, *further_views(made, words)]
+    threshold = [View(Frame(line)) for line in without_blanks(best_threshold_line(made, words))]
+    return [answer_view(made, words), *threshold, *further_views(made, words)]
 
 
 def own_rule_view(made: Calibration, words: Words) -> View:
-    """What Sign off shows."""
+    """Make the view that the Sign off page shows."""
     subject, result = made.subject, made.required()
-    details = [f"On {subject.title}. Asked for: {sentences.asked(words, made.target)}.", _rule(made, words)]
-    details += [
-        line for line in under_the_rule(subject, words, result) if line != sentences.set_aside(words, made.target)
-    ]
-    details += present(sentences.recalibration(words, made.recalibration))
+    details = [f"This rule is made on {subject.title}. {targets.asked_for(words, made.target)}", _rule(made, words)]
+    details += reviews_and_promise(subject, words, result)
+    details += without_blanks(
+        outcomes.end_to_end(words, result),
+        outcomes.perfect_reviewers(result),
+        costs.why_recalibrated(words, made.recalibration),
+    )
     if subject.sample:
-        details.append(sentences.ASSUMPTION if result.promise else NOTHING_PROMISED)
+        details.append(targets.promise_explained(result.promise) if result.promise else NOTHING_PROMISED)
     tables = [*grids.of_rule(words, result.rule, exact=subject.sample is not None), *grids.of_cells(words, made)]
-    frame = Frame(sentences.headline(words, result), details)
-    return View(frame, warnings=sentences.cautions(words, result), grids=tables)
+    frame = Frame(outcomes.headline(words, result), details)
+    return View(frame, warnings=cautions.of_result(words, result), grids=tables)
 
 
 def loaded_rule_view(saved: SignedRule, words: Words) -> View:
@@ -84,12 +91,11 @@ def loaded_rule_view(saved: SignedRule, words: Words) -> View:
     when = f" and dated {saved.made[:10]}" if saved.made else ""
     details = [
         f"A rule loaded from a file, made on {saved.origin}{when}.",
-        f"Asked for: {sentences.asked(words, saved.target)}.",
+        targets.asked_for(words, saved.target),
         rule_in_words(words, saved.rule, exact=exact),
-        sentences.promise(result.promise) if result.promise else NOTHING_PROMISED,
+        targets.promise(result.promise) if result.promise else NOTHING_PROMISED,
     ]
-    if saved.target.reviewer_accuracy < 1:
-        details += present(sentences.reviewers(words, result))
-    warnings = sentences.closed_sides(words, result) if result.not_met else []
+    details += without_blanks(outcomes.end_to_end(words, result))
+    warnings = cautions.classes_never_decided(words, result) if result.not_met else []
     tables = grids.of_rule(words, saved.rule, exact=exact)
-    return View(Frame(sentences.headline(words, result), details), warnings=warnings, grids=tables)
+    return View(Frame(outcomes.headline(words, result), details), warnings=warnings, grids=tables)

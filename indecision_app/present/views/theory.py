@@ -13,7 +13,8 @@ from ...study.simulations import LEAST_AVERAGED, SIZES, Design, Study
 from ...study.subject import Subject, mixture_subject
 from ..figures import learning, phase, plane
 from ..figures.chart import point_mark
-from ..figures.distributions import picture_chart, region_marks
+from ..figures.distributions import picture_chart
+from ..figures.picture_marks import region_marks
 from ..grids import Grid
 from ..words import Words, exact_percent, number, percent, stressed
 from .view import Control, Frame, Track, View, picture_of
@@ -82,7 +83,7 @@ def learning_view(subject: Subject, design: Design, study: Study, words: Words) 
         )
         detail = "One draw shows little. Draw 200 times to see how often each misses."
     else:
-        plug_in, promised = (_record(found, delta) for found in runs.values())
+        plug_in, promised = (_how_often_missed(found, delta) for found in runs.values())
         headline = f"In {draws} draws aiming at {exact_percent(delta)}, the plug-in rule {plug_in}."
         headline += f" The guaranteed rule {promised}."
         allowed = number((1 - design.confidence) * draws)
@@ -114,8 +115,8 @@ def learning_view(subject: Subject, design: Design, study: Study, words: Words) 
     return View(Frame(headline, [detail]), charts, grids=[Grid("Across the draws", header, rows, note)])
 
 
-def _record(found: np.ndarray, delta: float) -> str:
-    """How often a rule missed, out of the draws that gave one."""
+def _how_often_missed(found: np.ndarray, delta: float) -> str:
+    """Say how often a rule missed the target, out of the draws that gave a rule."""
     given, missed = int(np.isfinite(found[:, 0]).sum()), int((found[:, 1] > delta).sum())
     if not given:
         return stressed("gave no rule in any of them")

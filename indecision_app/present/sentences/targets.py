@@ -1,0 +1,153 @@
+"""Sentences about what was asked for, and about what is promised."""
+
+from collections.abc import Sequence
+
+import indecision_core as ic
+
+from ...study.target import Target
+from ..refusals import in_words
+from ..words import Words, capital, exact_percent, listing, plain
+
+COUNTS_REVIEWS = {"sensitivity": " (caught or reviewed)", "specificity": " (cleared or reviewed)"}
+NO_PROMISE = (
+    "No promise is made. This rule is the best case on this file, and on new data it will miss the target about half "
+    "the time."
+)
+ASSUMPTION = (
+    "The promise assumes only that the labelled rows are independent draws from the cases that the rule will meet, and "
+    "that the model was not fitted on them. It does not assume calibrated scores. It covers one target: if you tried "
+    "several and kept the one that looked best, check the rule on a second file."
+)
+
+
+def rate_title(rate: ic.Rate) -> str:
+    """Name a rate, and say so if it counts a reviewed case as right."""
+    return rate.title + COUNTS_REVIEWS.get(rate.name, "")
+
+
+def rate_names(words: Words, rates: str) -> dict[str, str]:
+    """Return a heading for each rate, by its name. `rates` says what the two kinds of error are counted out of."""
+    where = ["all decisions"] * 2 if rates == "paper" else [words.name(0), words.name(1)]
+    errors = {"type1": f"False alarms, of {where[0]}", "type2": f"Misses, of {where[1]}"}
+    usual = {rate.name: capital(rate_title(rate)) for rate in ic.USUAL_RATES}
+    return {"gamma": capital(words.undecided), "risk": f"Wrong among {words.decided}", **errors, **usual}
+
+
+def limits_in_words(limits: Sequence[ic.Limit]) -> str:
+    """Word the limits as nouns, as in "a PPV of 70% and an NPV of 90%"."""
+    return " and ".join(in_words([limit]) + COUNTS_REVIEWS.get(limit.name, "") for limit in limits)
+
+
+def _clause(limit: ic.Limit) -> str:
+    """Word a limit as a clause, as in "PPV is at least 70%"."""
+    return f"{rate_title(limit.stated)} is at {'least' if limit.at_least else 'most'} {exact_percent(limit.value)}"
+
+
+def _within_each(each_class: bool, group: str | None) -> str:
+    """Say where limits hold, as in "within each decided class of each group"."""
+    cells = ["decided class"] if each_class else []
+    if group:
+        cells.append(group)
+    return f"within each {' of each '.join(cells)}" if cells else ""
+
+
+def imperfect_reviewers(target: Target) -> str:
+    return f"reviewers who are right {exact_percent(target.reviewer_accuracy)} of the time"
+
+
+def promise(made: ic.Promise) -> str:
+    """State the promise. A cap on reviews comes last, since it is for all cases together."""
+    claims = listing([f"the true {_clause(limit)}" for limit in made.limits if limit.rate is not ic.GAMMA])
+    group = "group" if made.conditions.get("each_group") else None
+    if where := _within_each(bool(made.conditions.get("each_class")), group):
+        claims += f", {where}"
+    for limit in made.limits:
+        if limit.rate is ic.GAMMA:
+            claims += f", and the true {_clause(limit)}"
+    sentence = f"Promised at {exact_percent(made.confidence)} confidence: {claims}."
+    if scope := _scope(made):
+        sentence += f" It is for {listing(scope)}."
+    return sentence
+
+
+def _scope(made: ic.Promise) -> list[str]:
+    """List what the promise is for, where that is not simply new rows like those of the file."""
+    given, scope = made.conditions, []
+    if "prevalence" in given:
+        scope.append(f"a population with {exact_percent(given['prevalence'])} positives")
+    if "max_weight" in given:
+        scope.append(f"the weighted population, if no weight in it is above {given['max_weight']:.6g}")
+    if "units" in given:
+        scope.append("one row of a new unit")
+    if "best_of" in given:
+        scope.append(f"whichever of the {given['best_of']} compared scores is chosen")
+    return scope
+
+
+def promise_explained(made: ic.Promise) -> str:
+    """Say what the confidence means, and what the promise rests on."""
+    doubt = exact_percent(round(1 - made.confidence, 12))
+    return (
+        f"If you repeated this with fresh labelled data, at most {doubt} of the time would you get a rule that breaks "
+        f"its promise. {ASSUMPTION}"
+    )
+
+
+def asked_for(words: Words, target: Target) -> str:
+    """State the whole target, with every option that was set."""
+    sentences = _cost_goal(target) if target.objective == "cost" else [_limits_goal(words, target)]
+    if target.max_gamma is not None:
+        sentences.append(_cap(target.max_gamma))
+    if target.prevalence:
+        sentences.append(weighted_to(words, target.prevalence))
+    if target.reviewer_accuracy < 1:
+        sentences.append(f"The figures allow for {imperfect_reviewers(target)}.")
+    return " ".join(sentences)
+
+
+def _cost_goal(target: Target) -> list[str]:
+    sentences = ["The target is the least expected cost."]
+    if target.amount:
+        sentences.append(f"A miss costs the row's {target.amount}.")
+    return [*sentences, how_scores_are_used(target)]
+
+
+def _limits_goal(words: Words, target: Target) -> str:
+    clauses = [f"the {_clause(limit)}" for limit in target.limits]
+    if target.gamma is not None:
+        clauses.append(f"at most {exact_percent(target.gamma)} are {words.undecided}")
+    where = _where_it_applies(target)
+    return f"The target is that {listing(clauses)}{f', {where}' if where else ''}."
+
+
+def _where_it_applies(target: Target) -> str:
+    return _within_each(target.each_class, target.each_group and f"value of {plain(target.each_group)}")
+
+
+def _cap(max_gamma: float) -> str:
+    return f"Reviews are capped at {exact_percent(max_gamma)}."
+
+
+def weighted_to(words: Words, prevalence: float) -> str:
+    return f"The {words.cases} are weighted so that {exact_percent(prevalence)} are really {words.name(1)}."
+
+
+def how_scores_are_used(target: Target) -> str:
+    """Say whether a cost rule recalibrates the scores, or trusts them as they are."""
+    if target.recalibrate:
+        return f"The scores are recalibrated ({target.recalibrate})."
+    return "The scores are taken to be true probabilities."
+
+
+def options_in_force(words: Words, target: Target) -> str | None:
+    """Name the options that change the answer but are not in its headline. A promise names them itself."""
+    if target.confidence:
+        return None
+    sentences = []
+    if where := _where_it_applies(target):
+        sentences.append(f"The target applies {where}.")
+    if target.max_gamma is not None and target.gamma is None:  # a share to review is within the cap already
+        sentences.append(_cap(target.max_gamma))
+    if target.prevalence:
+        sentences.append(weighted_to(words, target.prevalence))
+    return " ".join(sentences) or None
