@@ -18,7 +18,7 @@ test-engines: .venv/.group-engines
 	[ -z "$$missing" ] || { $$as_root apt-get update -qq && $$as_root apt-get install -y -qq $$missing; }
 	[ -d .venv/mysql ] || ! command -v micromamba || micromamba create -qy -p "$(CURDIR)/.venv/mysql" -c conda-forge mysql-server
 	ALL_ENGINES=1 MYSQLD="$$(ls "$(CURDIR)/.venv/mysql/bin/mysqld" 2>/dev/null)" $(BIN)/pytest \
-		tests/app/test_code_exports.py tests/app/test_dialects.py tests/app/test_spark.py $(ARGS)
+		tests/app/exports $(ARGS)
 
 lint: .venv/.group-lint
 	$(BIN)/ruff check .

@@ -50,13 +50,6 @@ class Finding:
         return cls(*rate.count(outcome.plain), outcome.rate(rate), interval, limit, outcome.knows(rate))
 
     @property
-    def is_past_limit(self) -> bool:
-        """Whether the value itself is, however wide its interval."""
-        if self.limit is None or self.value is None:
-            return False
-        return self.value < self.limit.value if self.limit.at_least else self.value > self.limit.value
-
-    @property
     def verdict(self) -> Verdict:
         if self.limit is None:
             return Verdict.DESCRIBED

@@ -83,12 +83,12 @@ def _conditions(check: Check, words: Words) -> list[str]:
 
 
 def _past_on_all_rows(check: Check, words: Words) -> list[str]:
-    """Warn of a limit that is met on one row of each unit, as promised, but not on all the rows."""
+    """Warn of a limit that fails on all the rows, although not on one row of each unit, which is what is promised."""
     return [
         f"{claim_name(words, claim, check.saved.target.rates)} is {with_interval(found)} on all rows, which is past "
         f"the limit of {exact_percent(found.limit.value)}. Units with many rows fare worse than the rest."
         for claim, found in check.all_rows.items()
-        if found.limit and found.is_past_limit and not check.rates[claim].is_past_limit
+        if found.limit and found.verdict is Verdict.CONTRADICTED and check.rates[claim].verdict < found.verdict
     ]
 
 

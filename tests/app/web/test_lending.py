@@ -22,7 +22,7 @@ lending.serve()
 def test_the_server_frees_standard_input_and_still_leaves_with_its_lender():
     """On Windows, SciPy cannot load while a thread waits on standard input."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", SERVER], cwd=Path(__file__).parents[2], **pipes) as server:
+    with subprocess.Popen([sys.executable, "-c", SERVER], cwd=Path(__file__).parents[3], **pipes) as server:
         server.stdin.write(b"5 rows.csv\np\n0.5")
         server.stdin.flush()
         assert server.stdout.readline().strip() == rb"rows.csv b'p\n0.5' True"

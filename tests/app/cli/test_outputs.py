@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-COMMAND, ROOT = [sys.executable, "-m", "indecision_app"], Path(__file__).parents[2]
+COMMAND, ROOT = [sys.executable, "-m", "indecision_app"], Path(__file__).parents[3]
 
 
 @pytest.fixture

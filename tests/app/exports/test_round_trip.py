@@ -11,7 +11,7 @@ import pandas as pd
 
 from tests.app.exporting import applied
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def test_counts_in_a_rule_out_and_the_same_decisions(engines, scored, made, tmp_path):

@@ -107,7 +107,7 @@ def test_a_question_names_the_candidates_and_the_flag(run, tmp_path):
 
 
 def test_a_missing_file_is_a_message_in_a_real_process(tmp_path):
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     done = subprocess.run(
         [sys.executable, "-m", "indecision_app", "inspect", tmp_path / "no.csv"],
         cwd=root,
