@@ -35,7 +35,8 @@ $$P(\text{decide } 1 \mid Y = 0) \le \alpha, \qquad P(\text{decide } 0 \mid Y = 
 The paper divides by the decided cases instead: $P(Y = 0, \text{decide } 1) / (1 - \gamma) \le \alpha$.
 
 If the thresholds cross, **no abstention is needed**. If so much is reviewed that nobody is left to call negative,
-misses are zero only because the rule never says “negative”. If no rule that decides anything meets both limits, they are **unreachable**.
+misses are zero only because the rule never says “negative”. If no rule that decides anything meets both limits,
+they are **unreachable**.
 
 On data each threshold is an order statistic of its own class, chosen by an exact binomial bound, and with two limits
 each gets $\sqrt{\text{confidence}}$. The paper's rates carry no such promise.
