@@ -103,8 +103,8 @@ class Sides:
 
         def positions(judged: Any) -> Pair:
             zeros, ones = (self._tightest(own, judged) for own in by_side)
-            if not any(limit.at_least for limit in limits):  # where these overlap, the paper takes the level-α test
-                return zeros, ones
+            if not any(limit.at_least or limit.rate.out_of == "side" for limit in limits):
+                return zeros, ones  # where these overlap, the paper takes the level-α test
             if min(zeros, ones) < 0:
                 return zeros, ones
             if self.cases.from_low.divisible:

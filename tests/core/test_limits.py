@@ -8,6 +8,7 @@ import pytest
 from scipy import optimize, special, stats
 
 import indecision_core as ic
+from indecision_core.solvers.sides import Sides
 
 RUNS, CONFIDENCE = 250, 0.9
 MOST_MISSES = stats.binom.isf(0.002, RUNS, 1 - CONFIDENCE)  # Monte Carlo error is allowed for
@@ -315,3 +316,12 @@ def test_reviewers_who_err(by_case):
 def test_contradictions_name_the_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call(ic.Sample([0.2, 0.8], [0, 1]))
+
+
+@pytest.mark.parametrize("confidence", [None, 0.9])
+def test_a_ceiling_on_one_sides_errors_is_the_same_as_a_floor_on_its_predictive_value(confidence):
+    x, y = FIGURE_1.draw(2000, seed=0)
+    sample = ic.Sample(FIGURE_1.posterior(x), y)
+    false_discovery = ic.Rate("fdr", lambda cell: cell.truth == 0, lambda cell: cell.labelled & (cell.decision == 1))
+    sides = Sides(sample, sample, confidence)
+    assert sides.within([ic.Limit("fdr", false_discovery, 0.1)]) == sides.within(ic.limits_of(ppv=0.9))
