@@ -1,7 +1,7 @@
-"""Checks of arguments, and the exception for a target that cannot be met."""
+"""The types of arrays, checks of arguments, and rates as a message shows them."""
 
+from math import ceil, floor, log10
 from numbers import Real
-from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,32 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from .tolerances import NEGLIGIBLE
 
 Floats = NDArray[np.float64]
-Ints = NDArray[np.integer[Any]]
+Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
-Cause = Literal["floor", "too_few_rows", "weak_scores", "unscored", "uneven_labels", "cap"]
-
-
-class Unreachable(Exception):
-    """No rule meets the target.
-
-    Attributes
-    ----------
-    reason : str
-    cause : str
-        "floor" (the classes overlap too much), "too_few_rows", "weak_scores", "unscored" (too many cases have no
-        score, or no group), "uneven_labels" (the labelled rows are no fair sample) or "cap" (too many would go to
-        review).
-    best : float or None
-        The lowest target that can be had.
-    rows_needed : int or None
-        How many rows would do, at least four times in five.
-    """
-
-    def __init__(
-        self, reason: str, *, cause: Cause = "floor", best: float | None = None, rows_needed: int | None = None
-    ) -> None:
-        super().__init__(reason)
-        self.reason, self.cause, self.best, self.rows_needed = reason, cause, best, rows_needed
+Numbers = Floats | Ints | float  # one number, or an array of them
+Index = Ints | Mask | slice  # picks some rows of an array
 
 
 def check_rate(name: str, value: object, *, zero: bool = False, one: bool = False) -> float:
@@ -62,7 +40,7 @@ def as_floats(name: str, values: ArrayLike) -> Floats:
         raise ValueError(f"{name} must be numbers, in rows of equal length") from None
 
 
-def check_range(name: str, values: NDArray[Any], low: float, high: float, allowed: str) -> None:
+def check_range(name: str, values: Floats | Ints, low: float, high: float, allowed: str) -> None:
     """Refuse NaN, infinity and anything outside [low, high], naming the first offender."""
     least, most = (values.min(), values.max()) if values.size else (0, 0)
     if values.size and not (low <= least and most <= high and np.isfinite([least, most]).all()):
@@ -71,13 +49,25 @@ def check_range(name: str, values: NDArray[Any], low: float, high: float, allowe
         raise ValueError(f"{name} must be {allowed}, but {name}{at.tolist()} is {found}")
 
 
+def check_length(name: str, values: NDArray[np.generic], rows: int) -> None:
+    if values.shape != (rows,):
+        raise ValueError(f"lengths differ: {rows} scores, but {name} has shape {values.shape}")
+
+
+def rounded_up(rate: float) -> float:
+    """Round a rate up to four significant digits, so that a lowest target can be typed back in and met."""
+    if not rate > 0:
+        return rate
+    magnitude = floor(log10(rate))
+    unit = 10.0 ** (magnitude - 3)
+    percent = 100 * (ceil(rate / unit - NEGLIGIBLE) * unit)
+    return round(percent, 1 - magnitude) / 100
+
+
 def rate_text(rate: float, *, up: bool = False) -> str:
-    """A rate for a message. Rounded `up`, a lowest target can be typed back in and met.
+    """Write a rate as a percentage with four significant digits.
 
     >>> rate_text(0.119202), rate_text(0.119202, up=True)
     ('11.92%', '11.93%')
     """
-    if up and rate > 0:
-        unit = 10.0 ** (np.floor(np.log10(rate)) - 3)
-        rate = np.ceil(rate / unit - NEGLIGIBLE) * unit
-    return f"{100 * rate:.4g}%"
+    return f"{100 * (rounded_up(rate) if up else rate):.4g}%"

@@ -1,16 +1,15 @@
 """What a rule does, and the result that every solver returns."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from .audit import Audit
-from .checks import Floats, Mask, check_rate
+from .checks import Floats, Mask
 from .intervals import Spread, WeightSum, exact_interval, weighted_lower_bound, weighted_upper_bound
-from .rates import GAMMA, RISK, Limit, Rate, error_types, limits_of, ratio
+from .promises.promise import Promise
+from .rates import GAMMA, RISK, Rate, error_types, ratio
 from .rules.rule import Rule
 
 MOST_UNSEEN = 0.05  # of a decision's cases may be unlike any labelled one, as a few often are by chance
@@ -199,66 +198,6 @@ class Outcome:
         """Type I and type II error: out of each true class, or (`"paper"`) out of the decided cases."""
         type1, type2 = map(self.rate, error_types(rates))
         return type1, type2
-
-
-CONDITIONS = ("each_class", "each_group", "prevalence", "max_weight", "units", "best_of")
-
-
-def _stated(name: str) -> Any:
-    return property(lambda promise: promise.stated.get(name))
-
-
-@dataclass(frozen=True)
-class Promise:
-    """With probability `confidence` over the draw of the data, a returned rule's true rates are within the limits.
-
-    Attributes
-    ----------
-    confidence : float
-    stated : dict
-        Each limit, by the keyword that stated it. `delta`, `alpha` and `beta` are also attributes.
-    conditions : dict
-        What else it is for: `each_class`, `each_group`, `prevalence`, `max_weight` (weights up to this), `units`, or
-        `best_of` (how many scores the rule was chosen from).
-    """
-
-    confidence: float
-    stated: dict[str, float]
-    conditions: dict[str, Any] = field(default_factory=dict)
-
-    delta, alpha, beta = map(_stated, ("delta", "alpha", "beta"))
-
-    def __repr__(self) -> str:
-        return f"Promise({', '.join(f'{name}={value!r}' for name, value in self.to_dict().items())})"
-
-    @classmethod
-    def of(cls, confidence: float, limits: Sequence[Limit], **conditions: Any) -> Promise:
-        given = {name: value for name, value in conditions.items() if value}
-        return cls(confidence, {limit.name: limit.value for limit in limits}, given)
-
-    @property
-    def limits(self) -> tuple[Limit, ...]:
-        return limits_of("per_class", **self.stated)
-
-    def kept_by(self, rule: Rule) -> Promise | None:
-        """Without the limits on a class that the rule never decides. None if no limit on errors is left."""
-        met = [limit for limit in self.limits if rule.may_decide(limit.rate.side)]
-        if all(limit.rate is GAMMA for limit in met):
-            return None
-        return Promise.of(self.confidence, met, **self.conditions)
-
-    def to_dict(self) -> dict[str, Any]:
-        return (
-            {"confidence": self.confidence, "delta": None, "alpha": None, "beta": None} | self.stated | self.conditions
-        )
-
-    @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> Promise:
-        stated = dict(data)
-        conditions = {name: stated.pop(name, None) for name in CONDITIONS}
-        return cls.of(
-            check_rate("confidence", stated.pop("confidence")), limits_of("per_class", **stated), **conditions
-        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -40,8 +40,8 @@ class Rate:
     """
 
     name: str
-    event: Callable[[Table], Any]
-    among: Callable[[Table], Any]
+    event: Callable[[Table], Mask | bool]
+    among: Callable[[Table], Mask | bool]
     title: str = "rate"
 
     @cached_property
@@ -51,14 +51,16 @@ class Rate:
         return int(decisions[0]) if len(decisions) == 1 and decisions[0] < 2 else None
 
     @cached_property
-    def out_of(self) -> str:
+    def out_of(self) -> Literal["class", "side", "decisions"]:
         """Its denominator: a true "class" whatever is decided, the cases of one "side", or all "decisions"."""
         zeros, ones, undecided = np.logical_or(*self.cells(2)).any(axis=0)
-        return "class" if undecided else "decisions" if zeros and ones else "side"
+        if undecided:
+            return "class"
+        return "decisions" if zeros and ones else "side"
 
     @cached_property
     def complement(self) -> Rate:
-        return Rate(self.name, lambda cell: ~self.event(cell), self.among, self.title)
+        return Rate(self.name, lambda cell: ~np.asarray(self.event(cell)), self.among, self.title)
 
     def of_decision(self, k: int) -> Rate:
         """The same rate among the cases that are decided as class k."""
@@ -80,11 +82,11 @@ class Rate:
         return events, events + rest
 
 
-def _judged(cell: Table) -> Any:
+def _judged(cell: Table) -> Mask:
     return cell.decided & cell.labelled
 
 
-def _mistaken_for(decision: int) -> Callable[[Table], Any]:
+def _mistaken_for(decision: int) -> Callable[[Table], Mask | bool]:
     return lambda cell: (cell.decision == decision) & (cell.truth == 1 - decision)
 
 
@@ -118,13 +120,17 @@ class Limit:
 
     name: str
     stated: Rate
-    value: Any
+    value: Any  # a float; only `frontier` puts an array of them here
     at_least: bool = False
 
     @property
     def rate(self) -> Rate:
         """The rate that must stay low."""
         return self.stated.complement if self.at_least else self.stated
+
+    @property
+    def title(self) -> str:
+        return self.stated.title
 
     @property
     def most(self) -> Any:
@@ -165,6 +171,6 @@ def limits_of(rates: str = "per_class", **stated: float | None) -> tuple[Limit, 
     return tuple(Limit(name, known[name], value, name not in ceilings) for name, value in given.items())
 
 
-def ratio(part: Any, whole: Any) -> float | None:
+def ratio(part: Floats | float, whole: Floats | float) -> float | None:
     """A rate over nothing is undefined, not zero."""
     return float(part / whole) if whole > 0 else None

@@ -1,4 +1,7 @@
-"""PPV and NPV for a population whose share of positives differs from the file's. See docs/methods.md."""
+"""PPV and NPV for a population whose share of positives differs from the file's.
+
+See "Rows that are not a plain sample" in docs/methods.md.
+"""
 
 from dataclasses import dataclass
 

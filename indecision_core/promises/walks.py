@@ -1,4 +1,7 @@
-"""Finite-sample promises by exact binomial tests. The argument is written out in docs/methods.md."""
+"""Promises from a finite sample, by exact binomial tests. See "Three walks" in docs/methods.md.
+
+Rules are nested from strict to lax. A walk starts at some rank and certifies rules for as long as each passes its test.
+"""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
@@ -6,15 +9,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from math import ceil, log
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import special
 
-from ..checks import Floats, Ints, Mask, Unreachable, rate_text
-from ..ladder import Ladder
+from ..checks import Floats, Ints, Mask, Numbers, rate_text, rounded_up
+from ..ladder import Ladder, Stretches
 from ..tolerances import NEGLIGIBLE, ROUNDING, TINY
+from ..unreachable import Unproven, Unreachable
 
 MOST_TESTS, MOST_WALKS = 4096, 6
 CRAMPED = (2.5, 6)  # rows, as multiples of the fewest that could show δ
@@ -25,7 +27,7 @@ type Walks = tuple[tuple[int, float], ...]  # the rank at which each starts, and
 type Starts = Callable[[int, float, float], Walks]  # from the number of rows, δ and the confidence
 
 
-def binomial_cdf(events: Floats | float, trials: Floats | float, rate: Floats | float) -> Any:
+def binomial_cdf(events: Numbers, trials: Numbers, rate: Numbers) -> Floats:
     spare = np.subtract(trials, events)
     return np.where(spare > 0, special.betaincc(np.add(events, 1), np.maximum(spare, 1), rate), 1.0)
 
@@ -39,16 +41,16 @@ def rows_for(rate: float, confidence: float) -> int:
     return ceil(log(1 - confidence) / np.log1p(-rate) - NEGLIGIBLE)
 
 
-def allowed_errors(trials: float, rate: ArrayLike, confidence: float) -> Any:
+def allowed_errors(trials: float, rate: Numbers, confidence: float) -> Floats:
     """The most errors in `trials` cases that still show each rate; -1 where even none would not.
 
-    >>> allowed_errors(100, [0.01, 0.05], 0.95).tolist()
+    >>> allowed_errors(100, np.array([0.01, 0.05]), 0.95).tolist()
     [-1.0, 1.0]
     """
-    return _allowed_once(trials, rate, confidence) if isinstance(rate, float) else _allowed(trials, rate, confidence)
+    return _allowed(trials, rate, confidence) if np.ndim(rate) else _allowed_once(trials, float(rate), confidence)
 
 
-def _allowed(trials: float, rate: Any, confidence: float) -> Any:
+def _allowed(trials: float, rate: Numbers, confidence: float) -> Floats:
     passing, failing = np.full(np.shape(rate), -1.0), np.full(np.shape(rate), float(trials))
     for _ in range(int(trials + 1).bit_length()):
         middle = np.maximum(np.floor((passing + failing) / 2), 0)
@@ -132,15 +134,15 @@ class Tests(ABC):
         return passed if self.observed is None else passed & (self.observed <= rate * (1 + ROUNDING))
 
     def refusal(self, delta: float, confidence: float, rows: int) -> Unreachable:
-        best = self.lowest_delta(confidence)
-        goal = f"an error rate of {rate_text(delta)} at {rate_text(confidence)} confidence"
-        reason = f"These rows cannot promise {goal} for the population that they are weighted to."
+        """Say why none of these rules is certified. `rows` is how many independent labelled cases there are."""
+        goal = _goal(delta, confidence)
         if self.passes(delta, confidence).any():
             reason = f"Every rule that can promise {goal} has a higher one when all the rows are counted."
-        instead = f" The lowest that these rows can promise is {rate_text(best)}." if best else ""
-        return Unreachable(reason + instead, cause="weak_scores", best=best)
+        else:
+            reason = f"These rows cannot promise {goal} for the population that they are weighted to."
+        return Unreachable(reason, cause="weak_scores", best=self.lowest_delta(confidence), details=Unproven(rows))
 
-    def stretches(self, rate: float, confidence: float) -> tuple[Ints, Ints]:
+    def stretches(self, rate: float, confidence: float) -> Stretches:
         """The first and last ladder position of each stretch of certified rules."""
         passed = self.certified(rate, confidence)
         ends = self.positions[passed]
@@ -160,7 +162,7 @@ class Tests(ABC):
         while high > low * 1.0002:
             middle = (low * high) ** 0.5
             low, high = (middle, high) if self.certify(middle, confidence) is None else (low, middle)
-        shown = (float(rate_text(min(high * 1.0002**step, 0.999), up=True)[:-1]) / 100 for step in range(200))
+        shown = (rounded_up(min(high * 1.0002**step, 0.999)) for step in range(200))
         return next((delta for delta in shown if self.certify(delta, confidence) is not None), high)
 
 
@@ -228,14 +230,14 @@ class Trials(Tests):
             run = min(int(np.searchsorted(self.last, rank / rows * self.rows)), len(self.last) - 1)
             errors, right = self.errors[run] + 0.5, self.last[run] - self.errors[run] + 0.5
             trials = max(rank, round(self.first[run] / self.rows * rows))
-            allowed = allowed_errors(trials, delta, 1 - level)
+            allowed = float(allowed_errors(trials, delta, 1 - level))
             passing = binomial_cdf(max(allowed, 0), trials, special.betaincinv(errors, right, QUANTILES)).mean()
-            chances.append((passing * (allowed >= 0), special.betainc(errors, right, delta)))
+            chances.append((passing if allowed >= 0 else 0.0, special.betainc(errors, right, delta)))
         best, possible = np.max(chances, axis=0)
         return float(best / max(possible, 0.5))
 
     @property
-    def _telling(self) -> Any:
+    def _telling(self) -> Mask:
         """The runs that say something of the scores, as a lucky top few do not."""
         return self.last >= min(max(20, 0.05 * self.rows), self.rows / 2)
 
@@ -258,17 +260,16 @@ class Trials(Tests):
         if not self.rows or self.passes(delta, confidence).any():
             return super().refusal(delta, confidence, rows)
         best, factor = self.lowest_delta(confidence), self.rows_factor(delta, confidence)
-        goal = f"an error rate of {rate_text(delta)} at {rate_text(confidence)} confidence"
-        instead = f" The lowest that these rows can promise is {rate_text(best)}." if best else ""
+        goal = _goal(delta, confidence)
         if factor is None:
             luck = (binomial_cdf(self.errors - 1, self.last, delta)[self._telling] < 0.9).any()
-            how = f"On these rows the scores are too weak to promise {goal}"
-            if luck:
-                how += ", though that may be bad luck"
-            return Unreachable(f"{how}.{instead}", cause="weak_scores", best=best)
+            reason = f"On these rows the scores are too weak to promise {goal}."
+            return Unreachable(reason, cause="weak_scores", best=best, details=Unproven(rows, may_be_luck=bool(luck)))
         unit = 10 ** max(int(np.log10(rows * factor)) - 1, 0)
-        needed = ceil(rows * factor / unit) * unit
-        advice = f"about {needed:,} like them would do at least four times in five, if the scores can meet it at all"
-        advice = advice if self.errors[-1] else f"at least {needed:,} are needed, even if none of them is wrong"
-        reason = f"Too few rows to promise {goal}: there are {rows:,} with labels, and {advice}."
-        return Unreachable(reason + instead, cause="too_few_rows", best=best, rows_needed=needed)
+        needed = ceil(rows * factor / unit) * unit  # to two digits
+        reason, details = f"Too few rows to promise {goal}.", Unproven(rows, errorless=not self.errors[-1])
+        return Unreachable(reason, cause="too_few_rows", best=best, rows_needed=needed, details=details)
+
+
+def _goal(delta: float, confidence: float) -> str:
+    return f"an error rate of {rate_text(delta)} at {rate_text(confidence)} confidence"

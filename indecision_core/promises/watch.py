@@ -1,4 +1,7 @@
-"""Watching a rate batch by batch, with an alarm that stays valid however often one looks. See docs/methods.md."""
+"""Watching a rate batch by batch, with an alarm that stays valid however often one looks.
+
+See "Watching a rule" in docs/methods.md.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -1,4 +1,7 @@
-"""Whether a cost rule does better on the scores as they are, or recalibrated, judged on held-out folds."""
+"""Whether a cost rule does better on the scores as they are, or recalibrated, judged on held-out folds.
+
+See "Costs" in docs/methods.md.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +12,8 @@ from ..checks import Floats
 from ..scores import Scores
 from ..sources.draws import own_order, row_hashes
 from ..sources.sample import Sample
-from .costs import Problem, review_prices
+from .billing import Prices, review_prices
+from .cheapest import DataProblem
 from .recalibration import FOLDS, Recalibration
 
 STANDARD_ERRORS = 2  # by which a saving must stand clear of chance
@@ -55,11 +59,11 @@ def try_recalibration(
     >>> try_recalibration(too_high, [[0, 1], [1, 0]])
     RecalibrationTrial(method='logistic', as_they_are=0.5, recalibrated=0.0, clearly_cheaper=True)
     """
-    problem = Problem.of(sample, costs, amounts, other_cost, reviewer_accuracy)
+    prices = Prices.of(sample, costs, amounts, other_cost, reviewer_accuracy)
     if sample.n_classes != 2 or sample.direction or not sample.scored.sums_to_one or not sample.class_totals.all():
         return None
-    key = ("recalibrations", None if problem.amounts is None else hash(problem.amounts.tobytes()))
-    fits = sample.remember(key, lambda: _fits(sample, problem.amounts))
+    key = ("recalibrations", None if prices.amounts is None else hash(prices.amounts.tobytes()))
+    fits = sample.remember(key, lambda: _fits(sample, prices.amounts))
     if not fits:
         return None
     rows, review = fits[0].rows, review_prices(abstain_cost, 2)
@@ -68,11 +72,13 @@ def try_recalibration(
         cap = max(max_gamma - sample.least_gamma, 0) / (1 - sample.least_gamma)
 
     def costs_with(scores: Scores) -> Floats:
-        own = replace(problem, source=rows.part(slice(None), scored=scores), amounts=fits[0].amounts)
-        return own.costs_by_row(own.solve(review, cap)[0].apply(scores, 0.5, own.amounts), review)
+        part = rows.part(slice(None), scored=scores)
+        own = replace(prices, source=part, amounts=fits[0].amounts)
+        rule, _ = DataProblem(own, part).solve(review, cap)
+        return own.by_row(part.require_labels(), rule.apply(scores, 0.5, own.amounts), review)
 
     plain, logistic, isotonic = map(costs_with, (rows.scored, *(fit.held_out for fit in fits)))
-    unavoidable = np.r_[problem.costs.diagonal(), 0][rows.require_labels()]
+    unavoidable = np.r_[prices.costs.diagonal(), 0][rows.require_labels()]
 
     def mean(values: Floats) -> float:
         return float(np.average(values, weights=rows.masses))
@@ -96,7 +102,8 @@ def _fits(sample: Sample, amounts: Floats | None) -> list[Recalibration]:
     if rows.total < 2 * FOLDS:
         return []
     if len(rows.scored) > MOST_ROWS and (rows.weighting or amounts is not None):
-        kept = own_order(rows.hashes if amounts is None else row_hashes([amounts]) + rows.hashes)[0]
+        hashes = rows.rows.hashes
+        kept = own_order(hashes if amounts is None else row_hashes([amounts]) + hashes)[0]
         kept = kept[:: -(-len(kept) // MOST_ROWS)]
         rows, amounts = rows.part(kept), None if amounts is None else amounts[kept]
     return [Recalibration.of(rows, method, amounts) for method in ("logistic", "isotonic")]

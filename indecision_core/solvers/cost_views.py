@@ -1,4 +1,7 @@
-"""What explains a binary cost rule: the front that it sits on, the luckiest threshold, and how true the scores are."""
+"""What explains a binary cost rule: the front that it sits on, the luckiest threshold, and how true the scores are.
+
+The fronts are those of the post "Taking Risks and Making Decisions". See "Costs" in docs/methods.md.
+"""
 
 from dataclasses import dataclass
 
@@ -6,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats
+from ..ladder import Ladder
 from ..rates import ratio
 from ..rules.rule import BandRule
-from ..sources.sample import Sample
+from ..sources.sample import Sample, as_sample
 from ..sources.source import Source
-from .costs import Problem
+from .billing import NEEDS_ROWS, Prices
+from .cheapest import data_problem
 from .recalibration import FOLDS, Folds, condensed
-from .thresholds import band_between
 
 FRONT_POINTS = 8192
 
@@ -74,21 +78,25 @@ def error_front(
         ladder = source.cases().from_high
         negatives, positives = ladder.marked, ladder.unmarked
     else:
-        problem = Problem.of(source, 1 - np.eye(2), amounts, 0).recalibrated(recalibrate if cost_aware else None)
-        rows, by_row = problem.sample, problem.amounts
-        assert rows is not None
-        scores = rows.scored
-        if cost_aware and problem.fit:
-            rows, scores, by_row = problem.fit.rows, problem.fit.held_out, problem.fit.amounts
-        assert by_row is not None
-        with np.errstate(divide="ignore"):
-            order = np.log(by_row) + scores.log_odds if cost_aware else scores.levels
-        ladder = rows.ladder(order, lambda truth: truth == 0)
-        negatives, positives = ladder.marked, rows.ladder(order, lambda truth: by_row * (truth == 1)).marked
+        ladder, positives = _by_amount(as_sample(source, NEEDS_ROWS), amounts, cost_aware, recalibrate)
+        negatives = ladder.marked
     if not negatives[-1] or not positives[-1]:
         raise ValueError("a front needs scored cases of both classes, and positives whose amounts are not all 0")
     kept = ladder.marks(FRONT_POINTS)
     return TradeOff(negatives[kept] / negatives[-1], np.maximum(1 - positives[kept] / positives[-1], 0))
+
+
+def _by_amount(sample: Sample, given: ArrayLike, cost_aware: bool, recalibrate: str | None) -> tuple[Ladder, Floats]:
+    """Order the rows as they are flagged, marking the negatives, and give the running amounts of the positives."""
+    problem = data_problem(Prices.of(sample, 1 - np.eye(2), given, 0), sample, recalibrate if cost_aware else None)
+    scores, amounts = sample.scored, problem.amounts
+    if cost_aware and problem.fit:
+        sample, scores, amounts = problem.fit.rows, problem.fit.held_out, problem.fit.amounts
+    assert amounts is not None
+    with np.errstate(divide="ignore"):
+        order = np.log(amounts) + scores.log_odds if cost_aware else scores.levels
+    caught = sample.ladder(order, lambda truth: amounts * (truth == 1))
+    return sample.ladder(order, lambda truth: truth == 0), caught.marked
 
 
 def best_threshold(
@@ -112,36 +120,35 @@ def best_threshold(
     """
     if sample.n_classes != 2 or not sample.class_totals.all():
         raise ValueError("a best threshold needs two classes, and cases of both")
-    problem, high, low = Problem.of(sample, costs, amounts, other_cost), sample.from_high, sample.from_low
-    prices = problem.prices(None)
-    added = (prices[0, 1] - prices[0, 0]) * high.marked + (prices[1, 1] - prices[1, 0]) * high.unmarked
-    if problem.amounts is not None:
-        by_row = problem.amounts - prices[1, 0]
+    prices, high, low = Prices.of(sample, costs, amounts, other_cost), sample.from_high, sample.from_low
+    table = prices.table(None)
+    # What flagging each position's cases adds to the cost of flagging none.
+    added = (table[0, 1] - table[0, 0]) * high.marked + (table[1, 1] - table[1, 0]) * high.unmarked
+    if prices.amounts is not None:
+        by_row = prices.amounts - table[1, 0]
         added -= sample.ladder(sample.scored.levels, lambda truth: by_row * (truth == 1)).marked
     ones = int(added.argmin())
-    rule = band_between(sample, low.size - ones, ones)
+    rule = sample.band_rule(low.size - ones, ones)
     alarms, misses = ratio(high.marked[ones], high.marked[-1]), ratio(low.marked[low.size - ones], low.marked[-1])
-    held_out = _held_out_cost(problem, sample) * low.mass / low.cases if low.judged[-1] >= 2 * FOLDS else None
-    return BestThreshold(rule, alarms or 0, misses or 0, problem.bill(rule, None).per_case, held_out)
+    held_out = _held_out_cost(prices, sample) * low.mass / low.cases if low.judged[-1] >= 2 * FOLDS else None
+    return BestThreshold(rule, alarms or 0, misses or 0, prices.bill(rule, None).per_case, held_out)
 
 
-def _held_out_cost(problem: Problem, sample: Sample) -> float:
+def _held_out_cost(prices: Prices, sample: Sample) -> float:
+    """Give the cost of a case when each fold is decided by the threshold that is cheapest on the other folds."""
     few, amounts = condensed(sample), None
     levels = few.from_low.levels
-    if problem.amounts is not None or sample.weighting:  # rows differ, so only the candidate thresholds are condensed
+    if prices.amounts is not None or sample.weighting:  # rows differ, so only the candidate thresholds are condensed
         few, judged = sample.judged()
-        amounts = None if problem.amounts is None else problem.amounts[judged]
+        amounts = None if prices.amounts is None else prices.amounts[judged]
     folds = Folds.of(few, amounts)
     truth, by_row = few.require_labels()[folds.rows], None if amounts is None else amounts[folds.rows]
-    cleared, flagged = (problem.losses(truth, np.full(len(truth), k), by_row) for k in (0, 1))
+    cleared, flagged = (prices.losses(truth, np.full(len(truth), k), by_row) for k in (0, 1))
     counts = (1 if folds.counts is None else folds.counts) * (1 if few.weights is None else few.weights[folds.rows])
     steps = len(levels) + 1 - np.searchsorted(levels, few.scored.levels[folds.rows], side="right")
     size = len(levels) + 2
-    added = (
-        np.bincount(folds.fold * size + steps, (flagged - cleared) * counts, FOLDS * size)
-        .reshape(FOLDS, -1)
-        .cumsum(axis=1)
-    )
+    by_step = np.bincount(folds.fold * size + steps, (flagged - cleared) * counts, FOLDS * size).reshape(FOLDS, size)
+    added = by_step.cumsum(axis=1)  # for each fold, what each threshold adds to the cost of flagging nobody
     chosen = np.round(added.sum(axis=0) - added, 9).argmin(axis=1)
     return float((cleared * counts).sum() + added[range(FOLDS), chosen].sum()) / few.mass
 

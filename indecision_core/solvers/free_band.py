@@ -1,22 +1,25 @@
-"""Two thresholds placed freely on one score (the paper's section 4.2), for data of two classes."""
+"""Two thresholds placed freely on one score, for data of two classes whose scores need not be true probabilities.
+
+With no promise, it searches every pair of cuts. For a promise, a few rows plan a path of nested bands, and the other
+rows test it. This is the paper's section 4.2. See "A free pair" in docs/methods.md.
+"""
 
 import zlib
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from scipy import special
 
-from ..checks import Floats, Ints, Unreachable
-from ..ladder import Ladder, running_sum
+from ..checks import Floats, Ints, Numbers
+from ..ladder import CountedLadder, Ladder, RiskCurve, running_sum
 from ..outcome import Answer
 from ..promises.walks import Tests, Trials
 from ..rules.rule import BandRule
 from ..sources.sample import Sample
 from ..tolerances import FAR, ROUNDING, TINY
+from ..unreachable import Unreachable
 from .logistic import fit_logistic
-from .nested import RiskCurve
-from .thresholds import band_between, on_a_row
+from .thresholds import on_a_row
 
 MOST_CUTS, CURVE_POINTS = 16_384, 200
 PLANNING_SHARE, PLANNING_ROWS = 0.1, (10, 20_000)
@@ -47,10 +50,10 @@ class FreePair:
     def _answer(self, lower: int, upper: int) -> Answer:
         sample, cuts = self.sample, self._cuts
         decided, _, risk = cuts.rates(lower, upper)
-        rule = band_between(sample, cuts.positions[lower], sample.from_low.size - cuts.positions[upper])
+        rule = sample.band_rule(cuts.positions[lower], sample.from_low.size - cuts.positions[upper])
         return Answer(rule, float(self._gamma(decided)), float(risk) if risk < np.inf else None)
 
-    def _gamma(self, decided: Any) -> Any:
+    def _gamma(self, decided: Floats) -> Floats:
         cases = self.sample.from_low.cases
         return np.maximum(cases - decided, 0) / cases
 
@@ -83,7 +86,7 @@ class FreePair:
 
         def made() -> Tests:
             trials = Trials.of(path.unplanned, also=path.tested)
-            return trials if self.sample.is_plain else trials.observing(path.all_rows)
+            return trials if self.sample.evidence.is_plain else trials.observing(path.all_rows)
 
         return self.sample.remember("free trials", made), path.all_rows
 
@@ -108,7 +111,7 @@ class Cuts:
         below, judged, misses = (running[positions] for running in (low.total, low.judged, low.errors))
         return cls(positions, below, judged, misses, high.errors[low.size - positions])
 
-    def rates(self, lower: Any, upper: Any) -> tuple[Any, Any, Any]:
+    def rates(self, lower: Ints | int, upper: Ints | int) -> tuple[Floats, Floats, Floats]:
         """Cases decided, those of them that are labelled, and the risk (infinite if none), for pairs of cuts."""
         decided, judged = (below[-1] - (below[upper] - below[lower]) for below in (self.below, self.judged))
         errors = self.misses[lower] + self.alarms[upper]
@@ -124,9 +127,9 @@ class Cuts:
     def for_error(self, delta: float) -> tuple[int, int] | None:
         """The band that decides most cases with a risk of at most δ."""
         lower, rows = np.arange(len(self.below)), self.judged[-1]
-        single = (self.misses + self.alarms).argmin()
+        single = int((self.misses + self.alarms).argmin())
         if self.rates(single, single)[2] <= delta:
-            return int(single), int(single)
+            return single, single
         # Errors beyond δ on one side must be made up on the other. Crossed pairs cannot pass once no single cut does.
         least_excess = np.minimum.accumulate(self.alarms - delta * (rows - self.judged))
         upper = np.searchsorted(-least_excess, self.misses - delta * self.judged - ROUNDING * rows)
@@ -148,36 +151,43 @@ class Path:
 
     @classmethod
     def of(cls, sample: Sample) -> Path:
-        low = sample.like_population.from_low
+        low = sample.evidence.like_population.from_low
         if not low.classed[-1]:
             raise Unreachable("Too few rows are left to place two thresholds.", cause="too_few_rows")
-        values, counts = _planning_rows(Ladder(low.levels, low.classed, low.marked))
+        values, counts = _planning_rows(CountedLadder(low.levels, low.classed, low.marked))
         logits = _smooth_logits(counts)
         is_high = logits[np.argsort(-np.abs(logits))] > 0
         # Cuts are short numbers between planning rows. The last step brings the two sides together.
         cuts = np.r_[-np.inf, sample.scored.cut_between(values[:-1], values[1:]), np.inf]
         lower, upper = cuts[np.cumsum(~is_high)], cuts[::-1][np.cumsum(is_high)]
         tested = _count_bands(low, lower, upper)
-        planned = _count_bands(Ladder(values, running_sum(counts.sum(axis=1)), running_sum(counts[:, 1])), lower, upper)
+        planning = CountedLadder(values, running_sum(counts.sum(axis=1)), running_sum(counts[:, 1]))
+        planned = _count_bands(planning, lower, upper)
         unplanned = replace(tested, total=tested.total - planned.total, marked=tested.marked - planned.marked)
         return cls(lower, upper, unplanned, tested, _count_bands(sample.from_low, lower, upper))
 
     def rule(self, sample: Sample, position: int) -> BandRule:
         low, lower, upper = sample.from_low, float(self.lower[position - 1]), float(self.upper[position - 1])
-        if on_a_row(sample, lower) or on_a_row(sample, upper):
+        if on_a_row(_near(low, lower), lower) or on_a_row(_near(low, upper), upper):
             zeros, below_ones = _positions(low, lower, upper)
-            return band_between(sample, zeros, low.size - below_ones)
-        return (BandRule.single(max(upper, -FAR), 1) if lower == upper else BandRule(lower, upper)).facing(
-            sample.scored
-        )
+            return sample.band_rule(int(zeros), low.size - int(below_ones))
+        band = BandRule.single(max(upper, -FAR), 1) if lower == upper else BandRule(lower, upper)
+        return band.facing(sample.scored)
 
 
-def _positions(low: Ladder, lower: Any, upper: Any) -> tuple[Any, Any]:
+def _near(low: Ladder, cut: float) -> Floats:
+    """Give the few levels on each side of a cut."""
+    at = np.searchsorted(low.levels, cut)
+    return low.levels[max(at - 8, 0) : at + 8]
+
+
+def _positions(low: Ladder, lower: Numbers, upper: Numbers) -> tuple[Ints, Ints]:
     below_ones = np.searchsorted(low.levels, upper)
     return np.minimum(np.searchsorted(low.levels, lower, side="right"), below_ones), below_ones
 
 
 def _count_bands(low: Ladder, lower: Floats, upper: Floats) -> Ladder:
+    """Count what each of some nested bands decides, as a ladder that marks its mistakes."""
     zeros, below_ones = _positions(low, lower, upper)
 
     def decided(running: Floats) -> Floats:
@@ -186,7 +196,7 @@ def _count_bands(low: Ladder, lower: Floats, upper: Floats) -> Ladder:
     alarms = (low.classed[-1] - low.marked[-1]) - (low.classed[below_ones] - low.marked[below_ones])
     mistaken = np.r_[0, low.marked[zeros] + alarms]
     others, unlabelled = (None if running is None else decided(running) for running in (low.others, low.unlabelled))
-    return Ladder(lower, decided(low.total), mistaken, None, others, unlabelled, low.unscored)
+    return CountedLadder(lower, decided(low.total), mistaken, others, unlabelled, low.unscored)
 
 
 def _planning_rows(low: Ladder) -> tuple[Floats, Floats]:

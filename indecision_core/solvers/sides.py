@@ -1,29 +1,40 @@
-"""A threshold for each class, each as far in as the limits on its own mistakes allow (the paper's section 2.1)."""
+"""A threshold for each of two classes, each as far in as the limits on its own mistakes allow.
+
+With the cases in order of score, class 0 is decided from the low end and class 1 from the high end. Each end is a
+*side*, and what lies between them goes to review. A limit on misses, sensitivity or NPV holds back side 0; one on
+false alarms, specificity or PPV holds back side 1.
+
+This is the paper's section 2.1. See "Neyman–Pearson" and "Several limits at once" in docs/methods.md.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from ..checks import Floats, Ints
-from ..ladder import Ladder
+from ..checks import Floats, Mask, Numbers
+from ..ladder import Ladder, Stretches
 from ..outcome import Outcome
 from ..promises.walks import allowed_errors, side_walks
 from ..rates import RISK, Limit, Rate
 from ..rules.rule import Rule
 from ..sources.source import Cases, Source
-from ..tolerances import NEGLIGIBLE, ROUNDING
-from .thresholds import band_between
 
-Pair = tuple[Any, Any]  # how far class 0 is decided from the low end, and class 1 from the high end
-Stretches = tuple[Ints, Ints]  # first and last positions
+TOO_FEW_ROWS = -1  # in place of a position: not even a side with no errors would show its limit
+
+
+class Pair(NamedTuple):
+    """How far class 0 is decided along `from_low`, and class 1 along `from_high`. Arrays hold many pairs at once."""
+
+    zeros: Numbers
+    ones: Numbers
 
 
 @dataclass(frozen=True, eq=False)
 class Sides:
-    """Limits may hold arrays, and positions are then arrays too. A position of −1 means too few rows to promise."""
+    """Chooses pairs for limits, and counts what a pair does. A limit that holds an array gives an array of pairs."""
 
     source: Source
     cases: Cases
@@ -34,186 +45,174 @@ class Sides:
         """By the class decided. Each marks the other class."""
         return self.cases.from_low, self.cases.from_high
 
+    # Choosing a pair
+
+    def within(self, limits: Sequence[Limit]) -> Pair:
+        """Find the pair that decides most within the limits. A side that none of them limits is not decided."""
+        low = self.cases.from_low
+        shape = np.broadcast(*(limit.most for limit in limits)).shape
+        all_judged = np.full(shape, low.judged[-1])
+        zeros, ones = self._self_supporting(limits, lambda judged: self._widest(limits, judged), all_judged)
+        # Sides that still overlap need no review. Class 1 keeps its ground, which gives the paper's level-α test.
+        return Pair(np.minimum(zeros, low.size - ones), ones)
+
+    def _widest(self, limits: Sequence[Limit], judged: Floats) -> Pair:
+        """Take each side as far as its limits allow, if `judged` labelled cases are decided in all."""
+        on_zeros, on_ones = by_side(limits)
+        zeros, ones = self._furthest_for_all(on_zeros, judged), self._furthest_for_all(on_ones, judged)
+        is_neyman_pearson = not any(limit.at_least or limit.rate.out_of == "side" for limit in limits)
+        if is_neyman_pearson or TOO_FEW_ROWS in (zeros, ones):
+            return Pair(zeros, ones)
+        return Pair(*self.cases.best_pair(self._allowed(on_zeros, zeros), self._allowed(on_ones, ones)))
+
+    def _furthest_for_all(self, limits: Sequence[Limit], judged: Floats) -> Numbers:
+        if not limits:
+            return np.zeros_like(judged, int)
+        return reduce(np.minimum, [self._furthest(limit, judged) for limit in limits])
+
+    def _furthest(self, limit: Limit, judged: Numbers) -> Numbers:
+        """Find the last position on a limit's side at which the errors are within the budget that it gives."""
+        side = side_of(limit)
+        ladder, other_class = self.ladders[side], 1 - side
+        if limit.rate.out_of == "side":  # its budget grows with the side itself, which `_allowed` sees to
+            return ladder.size
+        out_of = self.class_total(other_class) if limit.rate.out_of == "class" else judged
+        observed = ladder.reach(ladder.marked, limit.most * out_of)
+        if self.confidence is None:
+            return observed
+        errors = allowed_errors(self.source.class_rows(other_class), limit.most, self.confidence)
+        promised = np.minimum(self.source.allowing(side, np.maximum(errors, 0)), observed)
+        # A case in review counts as caught or cleared, so deciding nothing keeps any sensitivity or specificity.
+        return np.where(errors < 0, 0 if limit.at_least else TOO_FEW_ROWS, promised)
+
+    def _allowed(self, limits: Sequence[Limit], furthest: Numbers) -> Stretches:
+        """Find where on one side a threshold may lie. Position 0, which decides nothing, is always allowed.
+
+        On data a PPV or NPV rises and falls, so a threshold stricter than an allowed one need not be allowed.
+        """
+        stretches: Stretches = np.array([1]), np.array([furthest])
+        for limit in limits:
+            if limit.rate.out_of == "side":
+                stretches = self._stretches(limit)
+        starts, ends = stretches
+        reached = starts <= np.ceil(furthest)
+        return np.r_[0, starts[reached]], np.r_[0, np.minimum(ends[reached], furthest)]
+
+    def _stretches(self, limit: Limit) -> Stretches:
+        if self.confidence is None:
+            return self.ladders[side_of(limit)].stretches_within(limit.most)
+        return self.source.tests(side_of(limit), side_walks).stretches(limit.most, self.confidence)
+
+    def spending(self, limit: Limit, gamma: Floats | float) -> Pair:
+        """Take one side as far as its limit allows, and the other until no more than γ is left undecided."""
+        free_side = 1 - side_of(limit)
+        free = self.ladders[free_side]
+        wanted = np.minimum((1 - gamma) * free.cases, free.mass)
+        pair = self._deciding(limit, wanted)
+        if limit.rate.out_of == "class":
+            return pair
+        # Ties may force more decisions than were wanted, and a rate out of all decisions then allows more errors.
+        forced = self.decided(pair) > wanted + free.negligible
+        if not forced.any():
+            return pair
+        other = self._deciding(limit, self.decided(pair))
+        errors, other_errors = (free.read(free.marked, each[free_side]) for each in (pair, other))
+        better = forced & (other_errors * self.judged(pair) < errors * self.judged(other))
+        return Pair(np.where(better, other.zeros, pair.zeros), np.where(better, other.ones, pair.ones))
+
+    def _deciding(self, limit: Limit, wanted: Floats) -> Pair:
+        """Find the pair that decides at least the `wanted` mass, with as much of it as may be on the limited side."""
+        side = side_of(limit)
+        limited, free = self.ladders[side], self.ladders[1 - side]
+        enough_alone = limited.cover(wanted)
+
+        def pair_for(judged: Floats) -> Pair:
+            own = np.minimum(self._furthest(limit, judged), enough_alone)
+            still_wanted = wanted - limited.read(limited.total, own)
+            rest = np.where(own >= enough_alone, 0, free.cover(still_wanted))
+            rest = np.where(wanted >= free.mass, free.size - own, rest)  # with no review, the two sides meet exactly
+            return Pair(rest, own) if side == 1 else Pair(own, rest)
+
+        if free.unlabelled is None:  # every decided case is judged, so their number is known
+            return pair_for(wanted)
+        return self._self_supporting([limit], pair_for, wanted)
+
+    def _self_supporting(self, limits: Sequence[Limit], pair_for: Callable[[Floats], Pair], most: Floats) -> Pair:
+        """Find the widest pair that decides as many labelled cases as its budget of errors assumed.
+
+        Only a rate out of all decisions needs this: more decisions allow more errors, and those allow more decisions.
+        """
+        if all(limit.rate.out_of != "decisions" for limit in limits):
+            return pair_for(most)
+        return pair_for(self.cases.from_low.most_affordable(lambda judged: self.judged(pair_for(judged)), most))
+
+    # What a pair does
+
+    def rule(self, pair: Pair) -> Rule:
+        zeros, ones = np.array(pair, float).clip(0, self.cases.from_low.size).tolist()
+        return self.cases.band_rule(zeros, ones)
+
+    def decided(self, pair: Pair) -> Floats:
+        low, high = self.ladders
+        return low.read(low.total, pair.zeros) + high.read(high.total, pair.ones)
+
+    def judged(self, pair: Pair) -> Floats:
+        low, high = self.ladders
+        return low.read(low.judged, pair.zeros) + high.read(high.judged, pair.ones)
+
+    def gamma(self, pair: Pair) -> Floats:
+        """Give the share undecided, or NaN where there is no rule or it decides nothing."""
+        low, decided = self.cases.from_low, self.decided(pair)
+        is_rule = (np.minimum(pair.zeros, pair.ones) >= 0) & (decided > low.negligible)
+        sides_meet = pair.zeros + pair.ones >= low.size
+        undecided = np.where(sides_meet, low.unscored, low.cases - decided)
+        return np.where(is_rule, undecided / low.cases, np.nan)
+
     def class_total(self, truth: int) -> float:
-        """Those with no score included."""
+        """Give the mass of a true class, cases with no score included."""
         ladder = self.ladders[1 - truth]
         return self.cases.class_totals[truth] if ladder.unscored else ladder.marked[-1]
 
-    def _by_truth(self, decision: int, position: Any) -> list[Any]:
-        """One side's cases of class 0, class 1, no class and no label."""
-        ladder = self.ladders[decision]
-        marked, errors, judged, total = (
+    def _by_truth(self, side: int, position: Numbers) -> list[Floats]:
+        """Give one side's column of the table: its cases of class 0, class 1, no class and no label."""
+        ladder = self.ladders[side]
+        other_class, errors, judged, total = (
             ladder.read(sums, position) for sums in (ladder.marked, ladder.errors, ladder.judged, ladder.total)
         )
-        classes = [marked, judged - errors] if decision else [judged - errors, marked]
-        return [*classes, errors - marked, total - judged]
-
-    def mass(self, cells: Any, pair: Pair) -> Any:
-        """Of some cells of the table: whole rows for the classes, and otherwise decided cases."""
-        whole = [truth for truth in (0, 1) if cells[truth].all()]
-        return sum(map(self.class_total, whole)) + sum(
-            part
-            for decision, position in enumerate(pair)
-            for truth, part in enumerate(self._by_truth(decision, position))
-            if cells[truth, decision] and truth not in whole
-        )
+        right = judged - errors
+        classes = [other_class, right] if side == 1 else [right, other_class]
+        return [*classes, errors - other_class, total - judged]
 
     def outcome(self, pair: Pair) -> Outcome:
-        decided = np.transpose([self._by_truth(decision, position) for decision, position in enumerate(pair)])
-        return Outcome.from_decided(
-            decided, np.array([self.class_total(0), self.class_total(1)]), self.ladders[0].cases
-        )
+        decided = np.transpose([self._by_truth(0, pair.zeros), self._by_truth(1, pair.ones)])
+        class_totals = np.array([self.class_total(0), self.class_total(1)])
+        return Outcome.from_decided(decided, class_totals, self.cases.from_low.cases)
 
-    def value(self, rate: Rate, pair: Pair) -> Any:
+    def value(self, rate: Rate, pair: Pair) -> Floats:
         events, rest = rate.cells(2)
         with np.errstate(invalid="ignore", divide="ignore"):
-            return self.mass(events, pair) / np.asarray(self.mass(events | rest, pair))
+            return np.divide(self._mass(events, pair), self._mass(events | rest, pair))
 
-    def decided(self, pair: Pair) -> Any:
-        return sum(ladder.read(ladder.total, at) for ladder, at in zip(self.ladders, pair, strict=True))
+    def _mass(self, cells: Mask, pair: Pair) -> Floats | float:
+        """Add up some cells of the table. They may be whole rows for the classes, and otherwise decided cases."""
+        whole_classes = [truth for truth in (0, 1) if cells[truth].all()]
+        decided = [
+            mass
+            for side, position in enumerate(pair)
+            for truth, mass in enumerate(self._by_truth(side, position))
+            if cells[truth, side] and truth not in whole_classes
+        ]
+        return sum(map(self.class_total, whole_classes)) + sum(decided)
 
-    def judged(self, pair: Pair) -> Any:
-        return sum(ladder.read(ladder.judged, at) for ladder, at in zip(self.ladders, pair, strict=True))
 
-    def gamma(self, pair: Pair) -> Any:
-        """NaN where there is no rule, or it decides nothing."""
-        low, decided = self.cases.from_low, self.decided(pair)
-        possible = (pair[0] >= 0) & (pair[1] >= 0) & (decided > (NEGLIGIBLE if low.divisible else 0))
-        return np.where(
-            possible, np.where(sum(pair) >= low.size, low.unscored, low.cases - decided) / low.cases, np.nan
-        )
+def side_of(limit: Limit) -> int:
+    assert limit.rate.side is not None
+    return limit.rate.side
 
-    def furthest(self, limit: Limit, judged: Any) -> Any:
-        """The last position on its side that a limit allows, if `judged` cases are decided in all."""
-        side = limit.rate.side
-        assert side is not None
-        ladder, of_class = self.ladders[side], self.class_total(1 - side)
-        if limit.rate.out_of == "side":  # on data it does not rise steadily, which `_apart` sees to
-            return ladder.last_within(ladder.errors, ladder.judged, limit.most) if ladder.divisible else ladder.size
-        observed = ladder.reach(ladder.marked, limit.most * (of_class if limit.rate.out_of == "class" else judged))
-        if self.confidence is None:
-            return observed
-        allowed = allowed_errors(self.source.class_rows(1 - side), limit.most, self.confidence)
-        position = np.where(allowed < 0, -1, np.minimum(self.source.allowing(side, np.maximum(allowed, 0)), observed))
-        return np.maximum(position, 0) if limit.at_least else position  # a case in review is caught, or cleared
 
-    def within(self, limits: Sequence[Limit]) -> Pair:
-        """The most decisions that the limits allow. A side that none of them limits is not decided."""
-        by_side = [[limit for limit in limits if limit.rate.side == side] for side in (0, 1)]
-
-        def positions(judged: Any) -> Pair:
-            zeros, ones = (self._tightest(own, judged) for own in by_side)
-            if not any(limit.at_least or limit.rate.out_of == "side" for limit in limits):
-                return zeros, ones  # where these overlap, the paper takes the level-α test
-            if min(zeros, ones) < 0:
-                return zeros, ones
-            if self.cases.from_low.divisible:
-                return self._apart_exactly(float(zeros), float(ones))
-            return self._apart(self._allowed(by_side[0], zeros), self._allowed(by_side[1], ones))
-
-        shape = np.broadcast(*(limit.most for limit in limits)).shape
-        zeros, ones = self._affordable(limits, positions, np.full(shape, self.cases.from_low.judged[-1]))
-        return np.minimum(zeros, self.cases.from_low.size - ones), ones
-
-    def _tightest(self, limits: Sequence[Limit], judged: Any) -> Any:
-        furthest = [self.furthest(limit, judged) for limit in limits]
-        return reduce(np.minimum, furthest) if furthest else np.zeros_like(judged, int)
-
-    def _allowed(self, limits: Sequence[Limit], furthest: Any) -> Stretches:
-        """Where on one side a threshold may be: a stricter one than an allowed one need not be allowed."""
-        starts: Ints = np.array([1])
-        ends: Ints = np.array([furthest])
-        for limit in (limit for limit in limits if limit.rate.out_of == "side"):
-            side = limit.rate.side or 0
-            if self.confidence is None:
-                ladder = self.ladders[side]
-                meets = (ladder.errors <= limit.most * (1 + ROUNDING) * ladder.judged) & (ladder.judged > 0)
-                edges = np.flatnonzero(np.diff(meets, append=False))
-                starts, ends = edges[::2] + 1, edges[1::2]
-            else:
-                starts, ends = self.source.tests(side, side_walks).stretches(limit.most, self.confidence)
-        kept = starts <= furthest
-        return np.r_[0, starts[kept]], np.r_[0, np.minimum(ends[kept], furthest)]
-
-    def mistakes(self, pair: Pair) -> Any:
-        return sum(ladder.read(ladder.errors, at) for ladder, at in zip(self.ladders, pair, strict=True))
-
-    def _apart_exactly(self, zeros: float, ones: float) -> Pair:
-        """On a mixture, sides that overlap meet at the cut between them that makes the fewest mistakes."""
-        size = self.cases.from_low.size
-        if zeros + ones <= size:
-            return zeros, ones
-        cuts = np.r_[size - ones, np.arange(np.ceil(size - ones), zeros), zeros]
-        best = cuts[self.mistakes((cuts, size - cuts)).argmin()]
-        return best, size - best
-
-    def _apart(self, lows: Stretches, highs: Stretches) -> Pair:
-        """The allowed pair that does not overlap and decides most; of several, that with the fewest mistakes."""
-        size = self.cases.from_low.size
-        if (cut := self._best_single_cut(lows, highs)) is not None:
-            return cut, size - cut
-        # One side of the best pair is at the end of a stretch, or the gap could be narrowed.
-        tried_ones = np.r_[*highs, size - np.r_[*lows]]
-        zeros = _last_allowed(lows, size - _last_allowed(highs, tried_ones))
-        ones = _last_allowed(highs, size - zeros)
-        decided = np.where(zeros + ones == size, np.inf, self.decided((zeros, ones)))
-        best = np.lexsort((self.mistakes((zeros, ones)), -decided))[0]
-        return zeros[best], ones[best]
-
-    def _best_single_cut(self, lows: Stretches, highs: Stretches) -> int | None:
-        """Of the allowed cuts that decide both classes and review nothing, that with the fewest mistakes."""
-        low, high = self.ladders
-        size = low.size
-        # Between two neighbouring edges, either every cut is allowed or none is.
-        edges = np.unique(np.r_[lows[0], lows[1] + 1, size - highs[1], size - highs[0] + 1].clip(1, size))
-        firsts, lasts = edges[:-1], edges[1:] - 1
-        allowed = (_last_allowed(lows, firsts) == firsts) & (_last_allowed(highs, size - firsts) == size - firsts)
-        if not allowed.any():
-            return None
-        mistakes = self.source.remember("mistakes by cut", lambda: low.errors + high.errors[::-1])
-        fewest = np.minimum.reduceat(mistakes[: edges[-1]], firsts)
-        stretch = np.where(allowed, fewest, np.inf).argmin()
-        return int(firsts[stretch] + mistakes[firsts[stretch] : lasts[stretch] + 1].argmin())
-
-    def spending(self, limit: Limit, gamma: Any) -> Pair:
-        """One side as far as a limit on it allows, and the other until no more than γ is left undecided."""
-        side = limit.rate.side or 0
-        free, limited = self.ladders[1 - side], self.ladders[side]
-
-        def deciding(decided: Any) -> Pair:
-            def positions(judged: Any) -> Pair:
-                own = np.minimum(self.furthest(limit, judged), limited.cover(decided))
-                left = decided - limited.read(limited.total, own)
-                rest = np.where(own >= limited.cover(decided), 0, free.cover(left))
-                rest = np.where(decided >= free.mass, free.size - own, rest)
-                return (rest, own) if side else (own, rest)
-
-            return positions(decided) if free.unlabelled is None else self._affordable([limit], positions, decided)
-
-        def errors(pair: Pair) -> Any:
-            return free.read(free.marked, pair[1 - side])
-
-        pair = deciding(np.minimum((1 - gamma) * free.cases, free.mass))
-        if limit.rate.out_of == "class" or free.divisible:
-            return pair
-        # Ties may force more decisions than asked for, and a rate out of all decisions then allows more errors.
-        more = deciding(self.decided(pair))
-        better = errors(more) * self.judged(pair) < errors(pair) * self.judged(more)
-        return np.where(better, more[0], pair[0]), np.where(better, more[1], pair[1])
-
-    def _affordable(self, limits: Sequence[Limit], positions: Callable[[Any], Pair], judged: Any) -> Pair:
-        """A rate out of all decisions allows errors in proportion to them: the most that pay for themselves."""
-        if all(limit.rate.out_of != "decisions" for limit in limits):
-            return positions(judged)
-        if self.cases.from_low.divisible:
-            return positions(_last_true(lambda trial: self.judged(positions(trial)) >= trial, judged))
-        while ((afforded := self.judged(positions(judged))) < judged).any():
-            judged = np.minimum(judged, afforded)
-        return positions(judged)
-
-    def rule(self, pair: Pair) -> Rule:
-        zeros, ones = np.clip(pair, 0, self.cases.from_low.size).astype(float).tolist()
-        return band_between(self.cases, zeros, ones)
+def by_side(limits: Sequence[Limit]) -> list[list[Limit]]:
+    """Sort limits into those on side 0 and those on side 1."""
+    return [[limit for limit in limits if limit.rate.side == side] for side in (0, 1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -234,32 +233,16 @@ class Frontier:
     sides: Sides = field(repr=False)
 
     @classmethod
-    def of(cls, sides: Sides, pair: Pair, types: Sequence[Rate], refused: Any = False) -> Frontier:
+    def of(cls, sides: Sides, pair: Pair, types: Sequence[Rate], refused: Mask | bool = False) -> Frontier:
         gamma = np.where(refused, np.nan, sides.gamma(pair))
         type1, type2, risk = (np.where(np.isnan(gamma), np.nan, sides.value(rate, pair)) for rate in (*types, RISK))
         return cls(gamma, type1, type2, risk, pair, sides)
 
     @property
-    def exhausted(self) -> Any:
+    def exhausted(self) -> Mask:
         """Where class 0 is never decided."""
-        return (self.pair[0] == 0) & np.isfinite(self.gamma)
+        return (self.pair.zeros == 0) & np.isfinite(self.gamma)
 
-    def rule(self, index: Any) -> Rule:
+    def rule(self, index: int | tuple[int, ...]) -> Rule:
         zeros, ones = np.broadcast_arrays(*self.pair)
-        return self.sides.rule((zeros[index], ones[index]))
-
-
-def _last_allowed(allowed: Stretches, most: Ints) -> Ints:
-    """The furthest allowed position that is not past each of these."""
-    starts, ends = allowed
-    return np.minimum(most, ends[np.searchsorted(starts, most, side="right") - 1])
-
-
-def _last_true(holds: Callable[[Floats], Any], most: Floats) -> Floats:
-    """By bisection, the largest mass up to `most` at which a condition that starts true still holds."""
-    low, high = np.where(holds(most), most, 0.0), most
-    for _ in range(44):
-        middle = (low + high) / 2
-        passed = holds(middle)
-        low, high = np.where(passed, middle, low), np.where(passed, high, middle)
-    return low
+        return self.sides.rule(Pair(zeros[index], ones[index]))

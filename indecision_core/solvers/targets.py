@@ -1,24 +1,33 @@
-"""The paper's targets by name, and the curves behind them. Each is a few lines on the one solver."""
+"""The paper's targets by name, and the curves behind them. Each is a few lines on the one solver in `limits`.
+
+An error target and a share to review are the paper's section 2, and Neyman–Pearson is its section 2.1. See "The promise
+for an error target" and "Neyman–Pearson" in docs/methods.md.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Unreachable, as_floats, check_range, check_rate
+from ..checks import as_floats, check_range, check_rate
+from ..ladder import RiskCurve
 from ..outcome import OperatingPoint
+from ..promises.promise import shared_confidence
 from ..promises.walks import Trials
 from ..rates import Limit, error_types, limits_of
 from ..rules.rule import Rule
 from ..sources.sample import Sample
 from ..sources.source import Cases, Source, check_source
 from ..tolerances import NEGLIGIBLE
-from .limits import family_of, meet, promised_answer, promised_at, shared_confidence
-from .nested import RiskCurve
+from ..unreachable import Unreachable
+from .families import family_of
+from .limits import meet
+from .nested import promised_answer
 from .sides import Frontier, Sides
+from .validity import promised_at
 
 REDRAWS = 100
 
@@ -43,8 +52,12 @@ class TwoErrorPoint(OperatingPoint):
     @classmethod
     def of(cls, point: OperatingPoint, rates: str = "per_class", *, both_sides: bool = True) -> TwoErrorPoint:
         outcome = point.outcome
-        closed = both_sides and outcome.decisions[-1] <= outcome.unscored + NEGLIGIBLE
-        status = "exhausted" if not outcome.decisions[0] else "no_abstention_needed" if closed else "ok"
+        if not outcome.decisions[0]:
+            status = "exhausted"
+        elif both_sides and outcome.decisions[-1] <= outcome.unscored + NEGLIGIBLE:
+            status = "no_abstention_needed"
+        else:
+            status = "ok"
         type1, type2 = outcome.error_types(rates)
         return cls(**vars(point), type1=type1, type2=type2, rates=rates, status=status)
 
@@ -306,7 +319,7 @@ def frontier(
     _one_of(beta, gamma)
     types = error_types(rates)
     given = {"alpha": alpha, "beta": beta, "gamma": gamma}
-    values: dict[str, Any] = {name: as_floats(name, value) for name, value in given.items() if value is not None}
+    values = {name: as_floats(name, value) for name, value in given.items() if value is not None}
     for name, value in values.items():
         check_range(name, np.atleast_1d(value), 0, 1, "from 0 to 1")
     limits = [
@@ -314,8 +327,10 @@ def frontier(
     ]
     sides = Sides(source, source.cases(), shared_confidence(limits, promised_at(source, limits, confidence)))
     pair = sides.within(limits) if beta is not None else sides.spending(limits[0], values.get("gamma", 0.0))
-    too_much = gamma is not None and sides.gamma(pair) > values["gamma"] + NEGLIGIBLE
-    return Frontier.of(sides, pair, types, too_much | (bool(sides.confidence) and source.uneven_labels))
+    if sides.confidence and source.uneven_labels:
+        return Frontier.of(sides, pair, types, refused=True)
+    too_much_review = gamma is not None and sides.gamma(pair) > values["gamma"] + NEGLIGIBLE
+    return Frontier.of(sides, pair, types, refused=too_much_review)
 
 
 def exhaustion_gamma(

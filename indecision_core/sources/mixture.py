@@ -102,11 +102,13 @@ class Mixture(Source):
             x[labels == k] = law.rvs(np.count_nonzero(labels == k), random_state=generator)
         return x, labels
 
-    def solve[Solved: tuple[Any, ...]](self, solver: Callable[[Slices], Solved]) -> Solved:
+    def solve[Solved: tuple[Rule, *tuple[object, ...]]](self, solver: Callable[[Slices], Solved]) -> Solved:
         """Run a solver that returns (rule, ...), splitting the slices at the rule's borders until they vanish."""
         return self._refine(solver)[1]
 
-    def _refine[Solved: tuple[Any, ...]](self, solver: Callable[[Slices], Solved]) -> tuple[Slices, Solved]:
+    def _refine[Solved: tuple[Rule, *tuple[object, ...]]](
+        self, solver: Callable[[Slices], Solved]
+    ) -> tuple[Slices, Solved]:
         slices, answer = self.slices, solver(self.slices)
         for _ in range(MOST_ROUNDS if self._exact and not self.discrete else 0):
             differs = borders(slices.decisions(answer[0]))

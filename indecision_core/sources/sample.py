@@ -1,33 +1,35 @@
-"""Scored data: a source that supplies masses by counting. Every row is a case that a rule will meet."""
+"""Scored data: a source that supplies masses by counting. Every row is a case that a rule will meet.
 
-from bisect import bisect_left
+A `Sample` joins four things, each built on the one before: the `Rows` as they were given, those rows weighted to the
+population, their `Ladders`, and the `Evidence` that a promise rests on.
+"""
+
 from collections.abc import Callable, Hashable
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..audit import Audit, Strata, uneven_stretch, uneven_within, unlike_all
-from ..checks import Floats, Ints, Mask, Unreachable, as_floats, check_option, check_range, check_rate, rate_text
-from ..intervals import Spread
-from ..ladder import Ladder, count_ladder
-from ..outcome import Outcome
-from ..promises.prevalence import Shift, ShiftedTrials
-from ..promises.walks import Starts, Tests, Trials
+from ..audit import Audit, Strata
+from ..checks import Floats, Index, Ints, Numbers, check_option, check_rate, rate_text
+from ..ladder import CountedLadder, Stretches
+from ..outcome import Answer, OperatingPoint, Outcome
+from ..promises.cap import least_cap
+from ..promises.walks import Starts, Tests
 from ..rates import ratio
 from ..rules.rule import ABSTAIN, BandRule, ConfidenceRule, Rule
 from ..rules.split import members
-from ..scores import Scores, sum_tolerance
-from ..tolerances import FAR, ROUNDING
-from . import draws
+from ..scores import Scores
+from ..tolerances import ROUNDING
+from ..unreachable import Unreachable
+from . import counting, inputs, overlap, thresholds
+from .evidence import Evidence
+from .ladders import Ladders
 from .memory import Memory
-from .source import Cases, Source
-from .weighting import Weighting, checked_weights, largest_weight, prevalence_weights, unit_numbers
-
-UNLABELLED = -1
+from .rows import Rows
+from .source import Cases, Loss, Source
+from .weighting import WeightedRows, Weighting
 
 
 class Sample(Source):
@@ -59,6 +61,8 @@ class Sample(Source):
     """
 
     counted = True
+    least_delta = 0.0
+    weakness = "weak_scores"
 
     def __init__(
         self,
@@ -73,91 +77,52 @@ class Sample(Source):
         units: ArrayLike | None = None,
     ) -> None:
         check_option("direction", direction, (None, "higher", "lower"))
-        self.scored = scores if isinstance(scores, Scores) else _checked_scores(scores, direction)
-        self.scored = self.scored if groups is None else self.scored.grouped(groups)
-        self.direction, self.n_classes = self.scored.measured, self.scored.n_classes
-        self.counts = None if counts is None else self._whole_numbers("counts", counts, 10**15).astype(np.float64)
-        self.total = len(self.scored) if self.counts is None else int(self.counts.sum())
-        if not 0 < self.total <= 10**15:
-            raise ValueError(f"counts must add up to between 1 and 10^15, got {self.total}")
-        self.labels = None if labels is None else self._checked_labels(labels, others)
+        scored = scores if isinstance(scores, Scores) else inputs.checked_scores(scores, direction)
+        if groups is not None:
+            scored = scored.grouped(groups)
         if units is not None and counts is not None:
             raise ValueError("give counts or units, not both: a row that stands for many cases is no one unit's")
-        self.units = None if units is None else unit_numbers(units, len(self.scored))
-        self._given_weights = None if weights is None else checked_weights(weights, len(self.scored))
-        self.weights: Floats | None = None  # they average 1
-        self.weighting: Weighting | None = None
-        self._take_stock()
-        if self.unscored == self.total:
+        rows = Rows(
+            scored,
+            inputs.checked_labels(labels, others, scored),
+            inputs.checked_counts(counts, len(scored)),
+            inputs.checked_weights(weights, len(scored)),
+            inputs.unit_numbers(units, len(scored)),
+        )
+        if rows.unscored == rows.total:
             raise ValueError("no row has a score")
-        if weights is not None:
-            self._weigh(None, None)
-        if hasattr(scores, "columns") and self.labels is not None:
-            self._check_column_order(list(scores.columns))
+        self._hold(Evidence(Ladders(WeightedRows(rows).reweighted(None, None))))
+        if hasattr(scores, "columns") and self.has_labels and self.class_totals.all():
+            inputs.check_column_order(rows, list(scores.columns))
 
-    def _check_column_order(self, names: list[Any]) -> None:
-        """A data frame's columns are taken by position, which its user may not expect."""
-        if len(names) != self.n_classes or self.labels is None or not self.class_totals.all():
-            return
-        means = np.array([np.nanmean(self.scored.values[self.labels == k], axis=0) for k in range(self.n_classes)])
-        order = (means - means.mean(axis=0)).argmax(axis=1)
-        if len(set(order)) == len(names) and (order != np.arange(len(names))).any() and self.total >= 20:
-            raise ValueError(
-                f"the columns of scores are taken as classes 0, 1, … by position, but the labels fit the order "
-                f"{[names[k] for k in order]}: reorder them, or use indecision.calibrate, which matches them by name"
-            )
-
-    def _take_stock(self) -> None:
-        self.total = len(self.scored) if self.counts is None else round(self.counts.sum())
-        self.unscored = 0 if self.scored.missing is None else self._cases(self.scored.missing)
-        self.unlabelled = self.total if self.labels is None else self._cases(self.labels == UNLABELLED)
-        self.others = 0 if self.labels is None else self._cases(self.labels == self.n_classes)
-        if self.labels is not None and (self.unlabelled or self.unscored) and not self._cases(self._judged):
-            self.labels, self.unlabelled, self.others = None, self.total, 0  # no decision could be judged
+    def _hold(self, evidence: Evidence) -> None:
+        weighted, rows = evidence.ladders.weighted, evidence.ladders.weighted.rows
+        self.rows, self._weighted, self._ladders, self.evidence = rows, weighted, evidence.ladders, evidence
+        self.scored, self.labels, self.counts, self.units = rows.scored, rows.labels, rows.counts, rows.units
+        self.direction, self.n_classes, self.has_labels = rows.scored.measured, rows.n_classes, rows.labels is not None
+        self.total, self.unscored, self.unlabelled, self.others = (
+            rows.total,
+            rows.unscored,
+            rows.unlabelled,
+            rows.others,
+        )
+        self.weights, self.weighting = weighted.weights, weighted.weighting
         self._memory = Memory(16)
 
-    def _weigh(self, prevalence: float | None, max_weight: float | None) -> None:
-        given = self._given_weights
-        if given is not None and prevalence is not None:
-            raise ValueError(
-                "give sampling weights or a prevalence, not both: the weights already say how common each class is"
-            )
-        if given is None and max_weight is not None:
-            raise ValueError("max_weight goes with sampling weights")
-        if given is not None:
-            weights = given if self.labels is None else given * self._labelled
-            self.weighting = Weighting(max_weight=largest_weight(weights * (self._row_cases > 0), max_weight))
-        elif prevalence is not None:
-            if self.n_classes != 2 or self.others:
-                raise ValueError("a prevalence is for two classes, with no truth that is neither")
-            cases = self._row_cases if self._label_weights is None else self._row_cases * self._label_weights
-            weights = prevalence_weights(check_rate("prevalence", prevalence), self.require_labels(), cases)
-            self.weighting = Weighting(prevalence=float(prevalence))
-        else:
-            return
-        weights = weights if self._label_weights is None else weights * self._label_weights
-        self._weight_unit = float(weights @ self._row_cases) / self.total
-        self.weights = weights / self._weight_unit
+    @classmethod
+    def _of(cls, weighted: WeightedRows, whole: Evidence | None = None, index: Index = slice(None)) -> Sample:
+        """Make a sample of rows that are checked already."""
+        sample = cls.__new__(cls)
+        sample._hold(Evidence(Ladders(weighted), whole, index))
+        return sample
 
-    @property
-    def _row_cases(self) -> Floats:
-        return np.ones(len(self.scored)) if self.counts is None else self.counts
+    def __repr__(self) -> str:
+        return f"Sample({self.total:,} cases, {self.n_classes} classes)"
 
-    @property
-    def _labelled(self) -> Mask:
-        return np.zeros(len(self.scored), bool) if self.labels is None else self.labels != UNLABELLED
+    def remember[T](self, key: Hashable, compute: Callable[[], T]) -> T:
+        return self._memory.recall(key, compute)
 
-    @property
-    def prevalence(self) -> float | None:
-        return self.weighting.prevalence if self.weighting else None
-
-    def _fresh(self) -> Sample:
-        """A copy without what has been worked out."""
-        fresh = copy(self)
-        for name in [name for name in vars(self) if isinstance(getattr(Sample, name, None), cached_property)]:
-            del vars(fresh)[name]
-        fresh._memory = Memory(16)
-        return fresh
+    # Other samples from the same rows
 
     def reweighted(self, *, prevalence: float | None = None, max_weight: float | None = None) -> Sample:
         """The same rows, for a population that differs from the file.
@@ -178,373 +143,102 @@ class Sample(Source):
         >>> Sample([0.1, 0.9], [0, 1]).reweighted(prevalence=0.25).class_totals.tolist()
         [1.5, 0.5]
         """
-        fresh = self._fresh()
-        fresh._weigh(prevalence, max_weight)
-        return fresh
+        return Sample._of(self._weighted.reweighted(prevalence, max_weight))
 
     def at_prevalence(self, prevalence: float) -> Sample:
         """As `reweighted`, but a file that lacks a class is kept: its rates within the other can still be known."""
         if self.labels is None or self.n_classes != 2 or self.class_totals.all():
             return self.reweighted(prevalence=prevalence)
-        fresh = self._fresh()
-        fresh.weighting = Weighting(prevalence=check_rate("prevalence", prevalence))
-        return fresh
+        return Sample._of(replace(self._weighted, weighting=Weighting(prevalence=check_rate("prevalence", prevalence))))
 
-    def part(self, rows: Any, *, counts: Floats | None = None, scored: Scores | None = None) -> Sample:
-        """Some of the rows, with their weights as they are; perhaps with other counts, or in another form of score."""
-        part = self._fresh()
-        part.scored = (self.scored if scored is None else scored)[rows]
-        for name in ("labels", "counts", "weights", "_given_weights", "units"):
-            setattr(part, name, None if getattr(self, name) is None else getattr(self, name)[rows])
-        part.counts = part.counts if counts is None else counts
-        part._take_stock()
-        return part
+    def part(self, rows: Index, *, counts: Floats | None = None, scored: Scores | None = None) -> Sample:
+        """Take some rows with their weights as they are, perhaps with other counts or another form of score."""
+        return Sample._of(self._weighted.part(rows, counts, scored))
 
-    def _tested_part(self, rows: Ints | Mask, scored: Scores | None = None) -> Sample:
-        """Some of the rows, for a promise that rests on the same draw as the whole file's."""
-        part = self.part(rows, scored=scored)
-        if not self.is_plain:
-            part.tested, part._independent, part.shift = self.tested[rows], self._independent[rows], self.shift
-        return part
+    def _tested_part(self, rows: Index, scored: Scores | None = None) -> Sample:
+        """Take some rows, for a promise that rests on the same draws as the whole file's."""
+        return Sample._of(self._weighted.part(rows, scored=scored), self.evidence, rows)
+
+    @cached_property
+    def _labelled_part(self) -> Sample:
+        return self._tested_part(self.rows.labelled)
 
     @property
     def labelled_part(self) -> Sample:
-        if self.labels is None or not self.unlabelled:
-            return self
-        return self.remember("labelled part", lambda: self._tested_part(self._labelled))
+        return self._labelled_part if self.has_labels and self.unlabelled else self
 
-    @cached_property
-    def ungrouped(self) -> float:
-        return 0.0 if self.scored.groups is None else self._mass(self.scored.groups < 0) / self.mass
+    def judged(self) -> tuple[Sample, Index]:
+        """Give the rows that have both a score and a label as a sample, and say which they are."""
+        self.require_labels()
+        if not self.unlabelled and not self.unscored:
+            return self, slice(None)
+        return self.part(self.rows.judged), self.rows.judged
+
+    def one_row_a_unit(self) -> tuple[Sample, Ints | slice]:
+        """Give a sample in which no unit repeats, and say which rows it holds."""
+        if self.units is None:
+            return self, slice(None)
+        kept = np.flatnonzero(self.evidence.one_row_a_unit())
+        part = self._weighted.part(kept)
+        rows = Rows(part.rows.scored, part.rows.labels, sampling_weights=part.rows.sampling_weights)
+        return Sample._of(replace(part, rows=rows)), kept
 
     def cells(self, by: str) -> list[Source | None]:
-        def split() -> list[Source | None]:
-            scored, names = self.scored, self.scored.group_names
-            if by == "group" and scored.groups is None:
-                raise ValueError("limits for each group need a Sample with groups")
-            cells = scored.groups if by == "group" else np.where(self._with_scores_mask, scored.top[0], -1)
-            rows = members(np.asarray(cells), len(names) if by == "group" else self.n_classes)
-            parts = [self._tested_part(own, None if by == "group" else scored.top_only) for own in rows]
-            return [part if part.mass and part.least_gamma < 1 else None for part in parts]
+        return self.remember(("cells", by), lambda: self._split(by))
 
-        return self.remember(("cells", by), split)
+    def _split(self, by: str) -> list[Source | None]:
+        scored = self.scored
+        if by == "class":
+            classes = np.where(self.rows.has_score, scored.top[0], -1)
+            parts = [self._tested_part(rows, scored.top_only) for rows in members(classes, self.n_classes)]
+        elif scored.groups is None:
+            raise ValueError("limits for each group need a Sample with groups")
+        else:
+            parts = [self._tested_part(rows) for rows in members(scored.groups, len(scored.group_names))]
+        return [part if part.mass and part.least_gamma < 1 else None for part in parts]
 
-    @cached_property
-    def masses(self) -> Floats | None:
-        """How much of the population each row stands for; None if each is one case."""
-        if self.weights is None or self.counts is None:
-            return self.counts if self.weights is None else self.weights
-        return self.counts * self.weights
-
-    @cached_property
-    def mass(self) -> float:
-        return self.total if self.weights is None else self._mass(np.True_)
-
-    @cached_property
-    def heaviest(self) -> float:
-        """The most cases that one independent case stands for: through its weight, its unit or uneven labels."""
-        weights = self.weights if self.weights is not None else self._label_weights
-        if self.units is not None:
-            return float(np.bincount(self.units, weights).max())
-        if self.weighting and self.weighting.max_weight and weights is not None:
-            return max(self.weighting.max_weight / self._weight_unit, float(weights.max()))
-        return 1.0 if weights is None else float(weights.max())
-
-    def _mass(self, rows: Any) -> float:
-        return float(np.count_nonzero(rows) if self.masses is None else self.masses.sum(where=rows))
-
-    def __repr__(self) -> str:
-        return f"Sample({self.total:,} cases, {self.n_classes} classes)"
-
-    def _cases(self, rows: Mask) -> int:
-        return int(np.count_nonzero(rows) if self.counts is None else self.counts.sum(where=rows))
-
-    def _whole_numbers(self, name: str, given: ArrayLike, most: int) -> Any:
-        values = np.asarray(given)
-        values = values if values.dtype.kind in "biu" and not np.ma.is_masked(given) else as_floats(name, given)
-        if values.shape != (len(self.scored),):
-            raise ValueError(f"lengths differ: {len(self.scored)} scores, but {name} has shape {values.shape}")
-        check_range(name, values, 0, most, f"whole numbers from 0 to {most:,}")
-        if values.dtype.kind == "f" and (values % 1).any():
-            raise ValueError(f"{name} must be whole numbers, got {values[values % 1 > 0][0]}")
-        return values
-
-    def _checked_labels(self, given: Any, others: ArrayLike | None) -> Ints:
-        """Class indices, with K for a truth that is no class and UNLABELLED for none."""
-        strays = None if others is None else self._whole_numbers("others", others, 1).astype(bool)
-        known = given.filled(0) if np.ma.isMaskedArray(given) else given
-        if strays is not None and np.shape(known) == strays.shape:
-            known = np.where(strays, 0, known)
-        labels = self._whole_numbers("labels", known, self.n_classes - 1)
-        labels = labels.astype(np.int8 if self.n_classes < 127 else np.int32)
-        if np.ma.is_masked(given):
-            labels[given.mask] = UNLABELLED
-        if strays is not None:
-            labels[strays] = self.n_classes
-        return labels
+    # What the rows add up to
 
     @property
     def scores(self) -> Floats:
         """Probabilities or measurements, with NaN for a row that has none."""
         return self.scored.probabilities
 
-    def require_labels(self) -> Ints:
-        if self.labels is None:
-            raise ValueError("The data has no labels (true classes), so only a share to review (gamma) can be set.")
-        return self.labels
-
-    @cached_property
-    def least_gamma(self) -> float:
-        return self._mass(self.scored.missing) / self.mass if self.unscored else 0.0
-
-    def require_room(self, gamma: float) -> None:
-        if (least := self.least_gamma) > gamma * (1 + ROUNDING):
-            why = f"{self.unscored:,} of {self.total:,} cases ({rate_text(least, up=True)}) have no usable score"
-            raise Unreachable(
-                f"{rate_text(gamma)} sent to review is out of reach: {why}.", cause="unscored", best=least
-            )
-
-    def require_fair_labels(self, *, by_class: bool = False) -> None:
-        """Rates `by_class` are also flattered if cases with no score are labelled more often than the others."""
-        if self.uneven_labels or (by_class and self._unscored_labelled_more()):
-            raise Unreachable(
-                f"Nothing can be promised: {self.unlabelled:,} of {self.total:,} cases have no label, and their scores "
-                "plainly differ from those of the labelled ones. Label a random sample of all cases.",
-                cause="uneven_labels",
-            )
-
-    @cached_property
-    def uneven_labels(self) -> bool:
-        if self.labels is None or not self.unlabelled:
-            return False
-        rows = self._with_scores if self.units is None else self._with_scores_mask & self._any_row_of_each_unit
-        orders = [self.scored.levels] if self.n_classes == 2 else [self.scored.top[0].astype(float), self.scored.top[1]]
-        labelled, counts = self._labelled[rows], self._counts(rows)
-        uneven = any(uneven_stretch(by[rows], labelled, counts) for by in orders)
-        if uneven and self._given_weights is not None:  # those may put it right
-            return any(unlike_all(by[rows], self._given_weights[rows] * labelled, counts) for by in orders)
-        return uneven
-
-    @cached_property
-    def _label_weights(self) -> Floats | None:
-        """Under uneven labels, how many rows with scores like its own each labelled row stands for."""
-        if not self.uneven_labels:
-            return None
-        likeliest = np.zeros(len(self.scored), np.int8) if self.n_classes == 2 else self.scored.top[0]
-        masses = self._row_cases if self._given_weights is None else self._row_cases * self._given_weights
-        return Strata.of(likeliest, self._levels, self._labelled, self.counts).label_weights(self._labelled, masses)
+    @property
+    def masses(self) -> Floats | None:
+        return self._weighted.masses
 
     @property
-    def _levels(self) -> Floats:
-        """What labelling might follow. Rows with no score come first."""
-        return np.nan_to_num(self.scored.levels if self.n_classes == 2 else self.scored.top[1], nan=-2 * FAR)
-
-    @cached_property
-    def hashes(self) -> draws.Hashes:
-        scores = [self.scored.levels] if self.n_classes == 2 else list(self.scored.top)
-        others = (self.labels, self.counts, self._given_weights, self.scored.groups)
-        return draws.row_hashes([*scores, *(column for column in others if column is not None)])
-
-    @cached_property
-    def _any_row_of_each_unit(self) -> Mask:
-        assert self.units is not None
-        return draws.one_row_each(self.hashes, self.units, np.ones(len(self.units), bool))
-
-    @cached_property
-    def _independent(self) -> Mask:
-        """The labelled rows, or one of each unit's."""
-        return self._labelled if self.units is None else draws.one_row_each(self.hashes, self.units, self._labelled)
-
-    @cached_property
-    def repeats(self) -> int:
-        if self.units is None:
-            return 0
-        return self.total - self.unlabelled - int(np.count_nonzero(np.bincount(self.units[self._labelled])))
-
-    def one_row_a_unit(self) -> tuple[Sample, Ints | slice]:
-        """A sample in which no unit repeats, and which rows it holds. Labelled rows are preferred, if that is fair."""
-        if self.units is None:
-            return self, slice(None)
-        kept = self._any_row_of_each_unit if self.unlabelled else self._independent
-        if self.unlabelled and not self.uneven_labels:
-            has_label = np.bincount(self.units, self._labelled) > 0
-            kept = np.where(has_label[self.units], self._independent, kept)
-        part = self.part(rows := np.flatnonzero(kept))
-        part.units = None
-        return part, rows
+    def mass(self) -> float:
+        return self._weighted.mass
 
     @property
-    def is_plain(self) -> bool:
-        """Whether the labelled rows are independent draws from the population, just as they stand."""
-        return self.weighting is None and self.units is None
-
-    @cached_property
-    def tested(self) -> Floats:
-        """How many cases of each row a promise rests on: one row a unit, thinned to match the population."""
-        cases, rows = self._row_cases * self._independent, np.flatnonzero(self._independent)
-        if self._given_weights is not None and self.weighting and self.weighting.max_weight:
-            chances = np.minimum(self._given_weights[rows] / self.weighting.max_weight, 1)
-            cases[rows] = draws.thinned(self.hashes[rows], chances, self._counts(rows))
-        elif self.prevalence:
-            positive = self.require_labels()[rows] == 1
-            cases[rows] = draws.at_prevalence(self.hashes[rows], positive, cases[rows], self.prevalence)
-        return cases
-
-    def _unweighted(self, cases: Floats) -> Sample:
-        """So many cases of each row, as a plain sample."""
-        rows = np.flatnonzero(cases)
-        plain = self.part(rows, counts=None if self.counts is None else cases[rows])
-        plain.weights = plain._given_weights = plain.weighting = plain.units = None
-        return plain
-
-    @property
-    def like_population(self) -> Sample:
-        """The rows that a promise rests on."""
-        return self if self.is_plain else self.remember("like population", lambda: self._unweighted(self.tested))
-
-    @property
-    def like_each_class(self) -> Sample:
-        """The same for rates within one true class, or one side. A prevalence then needs no thinning."""
-        if not self.prevalence:
-            return self.like_population
-        return self.remember("like each class", lambda: self._unweighted(self._row_cases * self._independent))
-
-    @cached_property
-    def shift(self) -> Shift | None:
-        return Shift(self.prevalence, (self.class_rows(0), self.class_rows(1))) if self.prevalence else None
-
-    def _unscored_labelled_more(self) -> bool:
-        missing, labelled = self.scored.missing, self.require_labels() != UNLABELLED
-        if (
-            missing is None
-            or self.weighting
-            or self._cases(missing & labelled) * self.total <= self.unscored * self._cases(labelled)
-        ):
-            return False
-        return uneven_stretch(missing.astype(float), labelled, self.counts) is not None
-
-    @cached_property
-    def _with_scores(self) -> Any:
-        return slice(None) if self.scored.missing is None else ~self.scored.missing
-
-    @property
-    def _judged(self) -> Any:
-        return (self.labels != UNLABELLED) & self._with_scores_mask
-
-    @property
-    def _with_scores_mask(self) -> Any:
-        return np.True_ if self.scored.missing is None else ~self.scored.missing
-
-    def _counts(self, rows: Any) -> Floats | None:
-        return None if self.counts is None else self.counts[rows]
-
-    def judged(self) -> tuple[Sample, Any]:
-        """The rows that have both a score and a label, as a sample, and which they are."""
-        self.require_labels()
-        if not self.unlabelled and not self.unscored:
-            return self, slice(None)
-        return self.part(self._judged), self._judged
-
-    @cached_property
-    def _backed_masses(self) -> Floats | None:
-        """The cases that each labelled row stands for, where uneven labels are the only reason for weights."""
-        if self.weights is not None or self._label_weights is None:
-            return None
-        return self._row_cases * self._label_weights
-
-    @cached_property
     def class_totals(self) -> Floats:
-        labels = self.require_labels()
-        masses = self.masses if self._backed_masses is None else self._backed_masses
-        if self.n_classes == 2 and masses is None:
-            return np.array([np.count_nonzero(labels == k) for k in (0, 1)], np.float64)
-        labels = labels % (self.n_classes + 2) if self.unlabelled else labels
-        return np.bincount(labels, masses, self.n_classes)[: self.n_classes].astype(np.float64)
+        return self._weighted.class_totals
 
-    def class_rows(self, truth: int) -> float:
-        rows = self.like_each_class
-        return 0.0 if rows.labels is None else float(rows.class_totals[truth])
+    @property
+    def heaviest(self) -> float:
+        return self._weighted.heaviest
+
+    @property
+    def prevalence(self) -> float | None:
+        return self._weighted.prevalence
+
+    @property
+    def repeats(self) -> int:
+        return self.rows.repeats
+
+    @property
+    def uneven_labels(self) -> bool:
+        return self.rows.uneven_labels
+
+    @property
+    def least_gamma(self) -> float:
+        return self._weighted.unscored_mass / self.mass if self.unscored else 0.0
 
     @cached_property
-    def by_confidence(self) -> Ladder:
-        best, confidence = self.scored.top
-        return self.ladder(confidence, lambda truth: best != truth)
-
-    @cached_property
-    def from_low(self) -> Ladder:
-        return self.ladder(self.scored.levels, lambda truth: truth == 1, descending=False)
-
-    @cached_property
-    def from_high(self) -> Ladder:
-        ladder = self.from_low.from_other_end()
-        if self.weights is None and not self.uneven_labels:
-            return ladder
-        # Differences of weighted sums carry rounding, and a running sum must not fall.
-        return replace(ladder, marked=np.minimum(np.maximum.accumulate(ladder.marked), ladder.judged))
-
-    def ladder(
-        self, levels: Floats, loss: Callable[[Any], Any], scale: float | None = None, *, descending: bool = True
-    ) -> Ladder:
-        """The scored rows by level, marking `loss(true class)` on those whose truth is a class."""
-        rows, labels = self._with_scores, self.labels
-        marks = np.zeros(len(levels), bool) if labels is None else loss(labels)
-        if labels is not None and (self.unlabelled or self.others):
-            marks = marks * ((labels != UNLABELLED) & (labels != self.n_classes))
-        backed = self._backed_masses
-        if backed is not None:
-            marks = marks * self._label_weights
-        levels, counts = levels[rows], None if self.masses is None else self.masses[rows]
-        unscored = self._mass(self.scored.missing) if self.unscored else 0
-        ladder = count_ladder(levels, marks[rows], counts, descending=descending)
-        if labels is None:
-            return replace(ladder, unlabelled=ladder.total, unscored=unscored)
-        masses = counts if backed is None else backed[rows]
-
-        def running(own: Mask) -> Floats:
-            return ladder.accumulate(levels[own], None if masses is None else masses[own])
-
-        others = running(labels[rows] == self.n_classes) if self.others else None
-        unlabelled = ladder.total - running(labels[rows] != UNLABELLED) if backed is not None else None
-        if self.unlabelled and backed is None:
-            unlabelled = running(labels[rows] == UNLABELLED)
-        return replace(ladder, others=others, unlabelled=unlabelled, unscored=unscored)
-
-    def _ladder_for(self, decision: int | None) -> Ladder:
-        if decision is None:
-            return self.by_confidence
-        return self.from_high if decision else self.from_low
-
-    def allowing(self, decision: int, errors: Floats) -> Ints:
-        own = self.like_each_class._ladder_for(decision)
-        return self._ladder_for(decision).furthest_with(
-            own, own.reach(own.marked, errors + 0.5), descending=decision == 1
-        )
-
-    def tests(self, decision: int | None, starts: Starts) -> Tests:
-        def made() -> Tests:
-            ladder = self._ladder_for(decision)
-            own = (self.like_population if decision is None else self.like_each_class)._ladder_for(decision)
-            trials = Trials.of(own, starts=starts)
-            if self.is_plain:
-                return trials
-            positions = ladder.furthest_with(own, trials.positions, descending=decision != 0)
-            if self.shift and decision is not None:
-                return ShiftedTrials(positions, trials, self.shift, decision).observing(ladder)
-            return replace(trials, positions=positions).observing(ladder)
-
-        return self.remember(("tests", decision, starts), made)
-
-    def cases(self, *, fine: bool = False) -> Cases:
-        return self
-
-    def finer(self, parts: int) -> Cases:
-        return self
-
-    def solve[Solved: tuple[Any, ...]](self, solver: Callable[[Cases], Solved]) -> Solved:
-        return solver(self)
-
-    def remember[T](self, key: Hashable, compute: Callable[[], T]) -> T:
-        return self._memory.recall(key, compute)
+    def ungrouped(self) -> float:
+        return 0.0 if self.scored.groups is None else self._weighted.mass_of(self.scored.groups < 0) / self.mass
 
     @cached_property
     def auc(self) -> float | None:
@@ -559,7 +253,101 @@ class Sample(Source):
         """Of the cases with a score and a label, the share whose most probable class is the true one."""
         if self.labels is None or self.direction:
             return None
-        return ratio(self._mass(self._judged & (self.scored.top[0] == self.labels)), self._mass(self._judged))
+        judged, right = self.rows.judged, self.scored.top[0] == self.labels
+        return ratio(self._weighted.mass_of(judged & right), self._weighted.mass_of(judged))
+
+    # Ladders, and the rules that cut them
+
+    @property
+    def by_confidence(self) -> CountedLadder:
+        return self._ladders.by_confidence
+
+    @property
+    def from_low(self) -> CountedLadder:
+        return self._ladders.from_low
+
+    @property
+    def from_high(self) -> CountedLadder:
+        return self._ladders.from_high
+
+    def ladder(self, levels: Floats, loss: Loss, scale: float | None = None) -> CountedLadder:
+        return self._ladders.by(levels, loss)
+
+    def cases(self, *, fine: bool = False) -> Cases:
+        return self
+
+    def finer(self, parts: int) -> Cases:
+        return self
+
+    def solve[Solved: tuple[Rule, *tuple[object, ...]]](self, solver: Callable[[Cases], Solved]) -> Solved:
+        return solver(self)
+
+    def confidence_rule(self, position: float) -> Rule:
+        return thresholds.confidence_in_gap(self, int(position))
+
+    def band_rule(self, zeros: float, ones: float) -> BandRule:
+        return thresholds.band_in_gaps(self.from_low, self.scored, int(zeros), int(ones)).facing(self.scored)
+
+    def best_pair(self, lows: Stretches, highs: Stretches) -> tuple[int, int]:
+        low, high = self.from_low, self.from_high
+        edges, allowed = overlap.cuts_allowed_by_both(low.size, lows, highs)
+        if not allowed.any():
+            return overlap.narrowest_band(low, high, lows, highs)
+        mistakes = self.remember("mistakes by cut", lambda: low.errors + high.errors[::-1])
+        cut = overlap.best_single_cut(mistakes, edges, allowed)
+        return cut, low.size - cut
+
+    def gammas_to_try(self) -> Floats:
+        return np.arange(1000) / 1000
+
+    # Promises and refusals
+
+    def confidence_needed(self, confidence: float | None) -> float | None:
+        return confidence
+
+    def class_rows(self, truth: int) -> float:
+        return self.evidence.class_rows(truth)
+
+    def allowing(self, decision: int, errors: Numbers) -> Ints:
+        return self.evidence.allowing(decision, errors)
+
+    def tests(self, decision: int | None, starts: Starts) -> Tests:
+        return self.remember(("tests", decision, starts), lambda: self.evidence.tests(decision, starts))
+
+    def lowest_cap(self, found: Answer, thresholds: int, confidence: float | None) -> float:
+        if confidence is None:
+            return found.gamma
+        rows, undecided = float(self.total), found.gamma * self.total
+        if not self.evidence.is_plain:
+            tested = self.evidence.tested
+            rows, undecided = tested.sum(), float(tested @ (found.rule.apply(self.scored) == ABSTAIN))
+        return least_cap(found.gamma, undecided, rows, thresholds, confidence)
+
+    def out_of_reach(self, delta: float, least_risk: float) -> Unreachable:
+        why = f"the lowest on these rows is {rate_text(least_risk, up=True)}"
+        reason = f"The scores are too weak for an error rate of {rate_text(delta)}: {why}."
+        return Unreachable(reason, cause="weak_scores", best=least_risk)
+
+    def require_labels(self) -> Ints:
+        return self.rows.require_labels()
+
+    def require_room(self, gamma: float) -> None:
+        if (least := self.least_gamma) > gamma * (1 + ROUNDING):
+            why = f"{self.unscored:,} of {self.total:,} cases ({rate_text(least, up=True)}) have no usable score"
+            raise Unreachable(
+                f"{rate_text(gamma)} sent to review is out of reach: {why}.", cause="unscored", best=least
+            )
+
+    def require_fair_labels(self, *, by_class: bool = False) -> None:
+        """Rates `by_class` also look too good if cases with no score are labelled more often than the others."""
+        if self.uneven_labels or (by_class and not self.weighting and self.rows.unscored_labelled_more):
+            raise Unreachable(
+                f"Nothing can be promised: {self.unlabelled:,} of {self.total:,} cases have no label, and their scores "
+                "plainly differ from those of the labelled ones.",
+                cause="uneven_labels",
+            )
+
+    # Counting decisions
 
     def tally(self, rule: Rule, amounts: Floats | None = None) -> Outcome:
         """What `rule` does to these rows; on a plateau, its expected counts."""
@@ -569,22 +357,14 @@ class Sample(Source):
             return Outcome(np.sum(tables, axis=0), self.unscored)
         return self.count(rule.apply(self.scored, 0.5, amounts))
 
-    def positions(self, rule: BandRule) -> tuple[int, int]:
-        """Where along `from_low` class 0 ends and class 1 begins, found by asking the rule itself a few times."""
-        ladder = self.from_low
-
-        def decision(step: int) -> int:
-            return rule.apply(self.scored.at_levels(ladder.levels[step : step + 1]))[0]
-
-        steps = range(ladder.size)
-        return bisect_left(steps, True, key=lambda i: decision(i) != 0), bisect_left(
-            steps, True, key=lambda i: decision(i) == 1
-        )
+    def operating_point(self, found: Answer) -> OperatingPoint:
+        outcome = self.tally(found.rule)
+        return OperatingPoint(found.rule, outcome.gamma, outcome.risk, outcome, promise=found.promise)
 
     def share_undecided(self, rule: Rule) -> float:
         """γ for a rule with one or two thresholds, with no pass over the rows."""
         if isinstance(rule, BandRule):
-            ladder, (zeros, below_ones) = self.from_low, self.positions(rule)
+            ladder, (zeros, below_ones) = self.from_low, thresholds.positions(self, rule)
             return float(ladder.total[below_ones] - ladder.total[zeros] + ladder.unscored) / ladder.cases
         assert isinstance(rule, ConfidenceRule)
         ladder, decided = self.by_confidence, self.by_confidence.size
@@ -595,104 +375,32 @@ class Sample(Source):
 
     def count(self, decisions: Ints, strata: Strata | None = None) -> Outcome:
         """The outcome of giving these decisions, one a row. `strata` are found from these rows unless given."""
-        outcome = self._count_as_sampled(decisions, strata)
+        outcome = counting.as_sampled(self._weighted, decisions, strata)
         return outcome.by_class(outcome.class_weights(self.prevalence)) if self.prevalence else outcome
 
     def count_each(self, decisions: Ints, cells: Ints, n_cells: int, strata: Strata | None = None) -> list[Outcome]:
         """The outcome within each of some cells, such as groups. A prevalence is that of all the rows together."""
         outcomes = [
-            self.part(rows)._count_as_sampled(decisions[rows], strata and strata[rows])
+            counting.as_sampled(self._weighted.part(rows), decisions[rows], strata and strata[rows])
             for rows in members(cells, n_cells)
         ]
         if not self.prevalence:
             return outcomes
-        weights = self._count_as_sampled(decisions, strata).class_weights(self.prevalence)
+        weights = counting.as_sampled(self._weighted, decisions, strata).class_weights(self.prevalence)
         return [outcome.by_class(weights) for outcome in outcomes]
 
-    def _count_as_sampled(self, decisions: Ints, strata: Strata | None) -> Outcome:
-        """Before any prevalence."""
-        plain = self._table(decisions, self.counts)
-        if self._given_weights is not None and self.masses is not None:
-            unseen = None
-            if self.uneven_labels:
-                unseen = np.broadcast_to(plain.any(axis=0) & ~plain[:-1].any(axis=0), plain.shape)
-            spread = self._spread(decisions, self.weights)
-            return Outcome(self._table(decisions, self.masses), self.unscored, None, plain, spread, unseen)
-        outcome = Outcome(plain, self.unscored, spread=None if self.units is None else self._spread(decisions, None))
-        if self.labels is None or not self.unlabelled:
-            return outcome
-        return outcome.audited(self.audit(decisions, strata or self.strata(decisions)))
-
-    def _spread(self, decisions: Ints, weights: Floats | None) -> Spread:
-        """The rows of one unit may all go wrong together, so each counts as if it weighed as much as all of them."""
-        own = np.ones(len(decisions)) if weights is None else weights
-        together = own if self.units is None else np.bincount(self.units, own)[self.units]
-        squares = self._table(decisions, self._row_cases * own * together)
-        largest = float(together.max(initial=0))
-        if self._given_weights is not None and self.weighting and self.weighting.max_weight:
-            largest = max(largest, self.weighting.max_weight / self._weight_unit)
-        return Spread(squares, np.full(squares.shape, largest))
-
-    def _table(self, decisions: Ints, masses: Floats | None) -> Floats:
-        """Truth against decision. "Not labelled" and "undecided" come last."""
-        labels = np.full(len(decisions), UNLABELLED, np.int8) if self.labels is None else self.labels
-        if self.n_classes == 2 and masses is None:  # a few comparisons are several times quicker than a bincount
-            truths = [0, 1, *[2] * bool(self.others), *[UNLABELLED] * bool(self.unlabelled)]
-            table, chosen = np.zeros((4, 3)), [decisions == decision for decision in (0, 1, ABSTAIN)]
-            table[truths] = [
-                [np.count_nonzero(own & given) for given in chosen] for own in (labels == k for k in truths)
-            ]
-            return table
-        columns = self.n_classes + 1
-        cells = (labels.astype(np.intp) + 1) * columns + decisions + 1
-        table = np.bincount(cells, masses, (columns + 1) * columns).astype(np.float64).reshape(-1, columns)
-        return np.roll(table, (-1, -1), axis=(0, 1))
-
     def strata(self, decisions: Ints, batches: Ints | None = None) -> Strata:
-        """Strata within which labels look random. Each of any `batches` may have its own share of labels."""
-        levels, labelled, counts = self._levels, self._labelled, self.counts
-        if batches is not None and not any(
-            uneven_within(batches, order, labelled, counts) for order in (decisions.astype(float), levels)
-        ):
-            return Strata(decisions.astype(np.intp) + 1, uneven=False)
-        if batches is not None:  # a batch with no labels yet says nothing about how they are chosen
-            counts = self._row_cases * (np.bincount(batches, labelled) > 0)[batches]
-        strata = Strata.of(decisions, levels, labelled, counts)
-        if batches is not None:
-            return replace(strata, uneven=True)
-        # The rows of a unit may lack labels together, which the test for strata would take for a pattern.
-        return strata if self.units is None else replace(strata, uneven=strata.uneven and self.uneven_labels)
+        """Find strata within which labels look random. Each of any `batches` may have its own share of labels."""
+        if batches is None:
+            return counting.strata_of(self.rows, decisions)
+        return counting.strata_in_batches(self.rows, decisions, batches)
 
     def audit(self, decisions: Ints, strata: Strata) -> Audit:
-        truths, decision_of = self.n_classes + 2, np.zeros(strata.of_row.max() + 1, np.intp)
-        decision_of[strata.of_row] = decisions
-        cells = strata.of_row * truths + self.require_labels() % truths
-        table = np.bincount(cells, self.counts, len(decision_of) * truths).astype(np.float64)
-        return Audit(decision_of, table.reshape(-1, truths), strata.uneven)
+        return counting.audit(self.rows, decisions, strata)
 
 
-def _checked_scores(given: Any, direction: str | None) -> Scores:
-    # Sorted copies are kept, so a caller's later edits must not reach the rows. A read-only view may still change.
-    scores = as_floats("scores", given)
-    scores = scores if scores.flags.owndata and not scores.flags.writeable else scores.copy()
-    if scores.size == 0:
-        raise ValueError("scores is empty: there are no rows")
-    if scores.ndim != 1 and (direction or scores.ndim != 2 or scores.shape[1] < 2):
-        raise ValueError(f"scores must have shape {'(n,)' if direction else '(n,) or (n, K)'}, got {scores.shape}")
-    present = np.where(np.ma.getmaskarray(given), 0.0, scores) if np.ma.is_masked(given) else scores
-    if direction:
-        if np.isnan(present.min()):
-            raise ValueError(f"scores must be numbers, but scores[{np.isnan(present).argmax()}] is NaN")
-        return Scores(scores, "measurement", direction)
-    # Floats from 0 to 1 order as their bits do, and a negative one or a NaN has higher bits: one pass finds all three.
-    if present.view(np.uint64).max() > np.float64(1).view(np.uint64):
-        check_range("scores", present, 0, 1, "probabilities in [0, 1] (give raw measurements a direction)")
-    if scores.ndim == 2:
-        off = np.abs(scores @ np.ones(scores.shape[1]) - 1)
-        if (off > sum_tolerance(scores.shape[1])).any():
-            row = np.nanargmax(off)
-            raise ValueError(f"each row of scores must sum to 1, but row {row} sums to {scores[row].sum():.6g}")
-    checked = Scores(scores)
-    if present is scores:
-        vars(checked)["missing"] = None  # known already, which saves a pass
-    return checked
+def as_sample(source: Source, otherwise: str) -> Sample:
+    """Check the source for an option that needs rows."""
+    if not isinstance(source, Sample):
+        raise ValueError(otherwise)
+    return source

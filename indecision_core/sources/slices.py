@@ -6,17 +6,18 @@ from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-from ..checks import Floats, Ints
-from ..ladder import Ladder, running_sum
+from ..checks import Floats, Ints, Mask
+from ..ladder import ExactLadder, Stretches, running_sum
 from ..outcome import Outcome
-from ..rules.rule import Rule
+from ..rules.rule import BandRule, Rule
 from ..scores import Scores
 from ..tolerances import LEAST_SHARE, NEGLIGIBLE, ROUNDING, TINY
 from .laws import components, is_discrete, log_joint, name_of
-from .source import Cases, Source
+from .overlap import best_exact_pair
+from .source import Cases, Loss, Source
+from .thresholds import band_at_levels, confidence_at_level
 
 TAIL_SIGMAS = 7.9  # slices reach the 1e-15 quantiles; the two outermost take the rest
 ROUGH_SIGMAS = 4
@@ -53,7 +54,7 @@ class Slices(Source):
         edges = np.unique(np.r_[knots[~np.isnan(knots)], _subdivide(inner[:-1], inner[1:], max(8, size // len(inner)))])
         return cls(laws, priors, edges, *_measure(laws, priors, edges))
 
-    def split(self, chosen: NDArray[np.bool_], parts: int) -> Slices:
+    def split(self, chosen: Mask, parts: int) -> Slices:
         """The same slices with the chosen ones cut into equal parts."""
         chosen = chosen & np.isfinite(np.diff(self.edges))
         fresh = _subdivide(self.edges[:-1][chosen], self.edges[1:][chosen], parts)
@@ -88,7 +89,7 @@ class Slices(Source):
     def cases(self, *, fine: bool = False) -> Cases:
         return self
 
-    def solve[Solved: tuple[Any, ...]](self, solver: Callable[[Cases], Solved]) -> Solved:
+    def solve[Solved: tuple[Rule, *tuple[object, ...]]](self, solver: Callable[[Cases], Solved]) -> Solved:
         return solver(self)
 
     def cells(self, by: str) -> list[Source | None]:
@@ -116,20 +117,18 @@ class Slices(Source):
         return self.priors
 
     @cached_property
-    def by_confidence(self) -> Ladder:
+    def by_confidence(self) -> ExactLadder:
         return self.ladder(self.scored.top[1], lambda truth: self.scored.top[0] != truth)
 
     @cached_property
-    def from_low(self) -> Ladder:
+    def from_low(self) -> ExactLadder:
         return self.ladder(self.scored.levels, lambda truth: truth == 1, descending=False)
 
     @cached_property
-    def from_high(self) -> Ladder:
+    def from_high(self) -> ExactLadder:
         return self.ladder(self.scored.levels, lambda truth: truth == 0)
 
-    def ladder(
-        self, levels: Floats, loss: Callable[[Any], Any], scale: float | None = None, *, descending: bool = True
-    ) -> Ladder:
+    def ladder(self, levels: Floats, loss: Loss, scale: float | None = None, *, descending: bool = True) -> ExactLadder:
         """Slices by level, marking `loss(true class)`. Levels are log-odds unless a `scale` is given.
 
         Rounding makes a flat posterior wobble, so levels that close are one group.
@@ -138,7 +137,7 @@ class Slices(Source):
         slack = np.broadcast_to(slack + TINY, levels.shape)
         like_next = np.abs(np.diff(levels)) <= slack[1:]
         flat = self.discrete | (np.r_[False, like_next] & np.r_[like_next, False])
-        marks: Any = sum(self.masses[:, truth] * loss(truth) for truth in range(self.n_classes))
+        marks = reduce(np.add, (self.masses[:, k] * loss(np.array(k)) for k in range(self.n_classes)))
         order = np.argsort(levels, kind="stable")[:: -1 if descending else 1]
         order = order[self.sizes[order] > 0]
         levels, slack, mass = levels[order], slack[order], self.sizes[order]
@@ -148,7 +147,18 @@ class Slices(Source):
         plateau = np.add.reduceat(mass * flat[order], starts) > (0 if self.discrete else NEGLIGIBLE)
         widths = np.where(plateau, np.abs(first - last) / 2 + slack[starts] / 2, 0.0)
         positions = np.r_[0, ends]
-        return Ladder((first + last) / 2, running_sum(mass)[positions], running_sum(marks[order])[positions], widths)
+        total, marked = running_sum(mass)[positions], running_sum(marks[order])[positions]
+        return ExactLadder((first + last) / 2, total, marked, widths=widths)
+
+    def confidence_rule(self, position: float) -> Rule:
+        return confidence_at_level(self.by_confidence, self.scored, position)
+
+    def band_rule(self, zeros: float, ones: float) -> BandRule:
+        return band_at_levels(self.from_low, self.from_high, zeros, ones).facing(self.scored)
+
+    def best_pair(self, lows: Stretches, highs: Stretches) -> tuple[float, float]:
+        (_, low_ends), (_, high_ends) = lows, highs
+        return best_exact_pair(self.from_low, self.from_high, float(low_ends[-1]), float(high_ends[-1]))
 
     @cached_property
     def least_error(self) -> float:
@@ -167,9 +177,8 @@ class Slices(Source):
         x = np.r_[slices.x[0] - far, slices.x[-1] + far, beside_ends]
         logs = log_joint(self.laws, self.priors, x)
         inside = (x[:, None] >= ends[:, 0]) & (x[:, None] <= ends[:, 1])
-        logs = np.sort(
-            logs[~(inside & (~np.isfinite(logs) | (np.abs(logs + 730) < 30))).any(axis=1)], axis=1
-        )  # underflow
+        underflown = ~np.isfinite(logs) | (np.abs(logs + 730) < 30)  # exp(−730) has few digits left
+        logs = np.sort(logs[~(inside & underflown).any(axis=1)], axis=1)
         with np.errstate(invalid="ignore"):
             logs[:, -1] -= ROUNDING * np.abs(logs[:, -1])  # a lead that rounding could have made does not count
         posteriors = np.r_[np.sort(normalise(slices.logits[slices.sizes > 0]), axis=1), normalise(logs)]
@@ -179,7 +188,7 @@ class Slices(Source):
         """The rule's decision in every slice under each draw of its lottery, with the chance of that draw."""
         return [(rule.apply(self.scored, draw), chance) for draw, chance in rule.lottery()]
 
-    def unsettled(self, near: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    def unsettled(self, near: Mask) -> Mask:
         """Of the slices `near` something that matters, those still worth splitting."""
         width = np.diff(self.edges)
         coarse = (self.sizes > 1e-11) | ((width > 1e-9 * np.maximum(np.abs(self.x), 1)) & (self.sizes > 1e-22))
@@ -187,7 +196,7 @@ class Slices(Source):
         return near & coarse & splittable
 
 
-def borders(decisions: list[tuple[Ints, float]]) -> NDArray[np.bool_]:
+def borders(decisions: list[tuple[Ints, float]]) -> Mask:
     """For each pair of neighbouring slices, whether the rule treats them differently."""
     return reduce(np.logical_or, [decided[1:] != decided[:-1] for decided, _ in decisions])
 

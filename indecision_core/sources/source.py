@@ -1,15 +1,22 @@
 """What a solver may ask of a source: masses by order and truth, whether counted or exact."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Protocol
+from typing import Protocol
 
-from ..checks import Floats, Ints
-from ..ladder import Ladder
-from ..outcome import Outcome
+import numpy as np
+
+from ..checks import Floats, Ints, Mask, Numbers, rate_text
+from ..ladder import Ladder, Stretches
+from ..outcome import Answer, OperatingPoint, Outcome
 from ..promises.walks import Starts, Tests
-from ..rules.rule import Rule
+from ..rules.rule import BandRule, Rule
+from ..rules.split import SplitRule
 from ..scores import Scores
+from ..tolerances import LEAST_SHARE, NEGLIGIBLE
+from ..unreachable import Cause, Unreachable
 from .weighting import Weighting
+
+Loss = Callable[[Ints], Floats | Mask]  # from each case's true class to what is marked on it
 
 
 class Cases(Protocol):
@@ -33,8 +40,17 @@ class Cases(Protocol):
     def from_high(self) -> Ladder:
         """Highest score first, marking class 0."""
 
-    def ladder(self, levels: Floats, loss: Callable[[Any], Any], scale: float | None = None) -> Ladder:
+    def ladder(self, levels: Floats, loss: Loss, scale: float | None = None) -> Ladder:
         """Highest level first, marking `loss(true class)`."""
+
+    def confidence_rule(self, position: float) -> Rule:
+        """Make the rule that decides the most probable class, down to a position on `by_confidence`."""
+
+    def band_rule(self, zeros: float, ones: float) -> BandRule:
+        """Make the rule that decides class 0 up to a position on `from_low`, and class 1 to one on `from_high`."""
+
+    def best_pair(self, lows: Stretches, highs: Stretches) -> tuple[float, float]:
+        """Choose an allowed position on each side, so that they decide most and do not overlap."""
 
     def cells(self, by: str) -> list[Source | None]:
         """The cases of each most probable "class", or of each "group"; None where there are none."""
@@ -52,12 +68,16 @@ class Source(Protocol):
     Attributes
     ----------
     counted : bool
-        Whether the masses are counts of rows, so that a promise has something to do.
+        Whether the masses are counts of rows.
     direction : str or None
         Which raw measurements point to class 1; None if the scores stand for probabilities.
     unscored, others, unlabelled : int
         How many cases have no score, a truth that is no class, and no label.
     weighting : Weighting or None
+    least_delta : float
+        The lowest limit on the error rate that may be asked for.
+    weakness : str
+        The cause to name when the scores cannot meet a target.
     """
 
     n_classes: int = 2
@@ -67,6 +87,9 @@ class Source(Protocol):
     others: int = 0
     unlabelled: int = 0
     weighting: Weighting | None = None
+    has_labels: bool = True
+    least_delta: float = LEAST_SHARE
+    weakness: Cause = "floor"
 
     @property
     def class_totals(self) -> Floats: ...
@@ -110,11 +133,38 @@ class Source(Protocol):
         """The share that is in no group, and so goes to review under any rule that differs by group."""
         return 0.0
 
+    def confidence_needed(self, confidence: float | None) -> float | None:
+        """Give the confidence at which to promise, or None if there is nothing to promise."""
+        return None
+
+    def lowest_cap(self, found: Answer, thresholds: int, confidence: float | None) -> float:
+        """Give the lowest cap on reviews that a rule keeps. `thresholds` is how many were chosen apart."""
+        return found.gamma
+
+    def operating_point(self, found: Answer) -> OperatingPoint:
+        """Add the rule's table to an answer. One exact ladder has more digits than the table, so its figures stay."""
+        outcome = self.tally(found.rule)
+        figures = outcome if isinstance(found.rule, SplitRule) else found
+        return OperatingPoint(found.rule, figures.gamma, figures.risk, outcome, promise=found.promise)
+
+    def out_of_reach(self, delta: float, least_risk: float) -> Unreachable:
+        """Refuse an error rate below the least that any rule has here."""
+        goal = f"an error rate of {rate_text(delta)}"
+        if delta < self.floor:
+            why = f"even the clearest cases are wrong {rate_text(self.floor)} of the time"
+            return Unreachable(f"No rule reaches {goal}: {why}.", best=self.floor)
+        why = "it would decide fewer than one case in a trillion"
+        return Unreachable(f"No usable rule reaches {goal}: {why}.", best=least_risk)
+
+    def gammas_to_try(self) -> Floats:
+        """Give the shares to review among which errors are fewest. Exact errors only fall as the share grows."""
+        return np.array([1 - 10 * NEGLIGIBLE])
+
     def class_rows(self, truth: int) -> float:
         """The independent cases of a class."""
         return float(self.class_totals[truth])
 
-    def allowing(self, decision: int, errors: Floats) -> Ints:
+    def allowing(self, decision: int, errors: Numbers) -> Ints:
         """How far one class can be decided with at most so many of the other's independent cases among them."""
         raise ValueError("exact masses need no promise")
 
@@ -128,7 +178,7 @@ class Source(Protocol):
     def cases(self, *, fine: bool = False) -> Cases:
         """For whole curves, where no one rule's borders can be refined."""
 
-    def solve[Solved: tuple[Any, ...]](self, solver: Callable[[Cases], Solved]) -> Solved:
+    def solve[Solved: tuple[Rule, *tuple[object, ...]]](self, solver: Callable[[Cases], Solved]) -> Solved:
         """Run a solver that returns (rule, ...) on cases fine enough to make its answer exact."""
 
     def tally(self, rule: Rule, amounts: Floats | None = None) -> Outcome: ...
@@ -136,7 +186,7 @@ class Source(Protocol):
     def remember[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         return compute()
 
-    def require_labels(self) -> Any:
+    def require_labels(self) -> Ints | None:
         """Refuse to measure errors without true classes."""
         return None
 

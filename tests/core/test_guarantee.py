@@ -109,8 +109,9 @@ def perfect(rows_a_class):
 
 
 def test_published_sample_sizes():
-    with pytest.raises(ic.Unreachable, match=r"59 are needed.*45\.07%"):
+    with pytest.raises(ic.Unreachable, match="Too few negatives") as refusal:
         ic.neyman_pearson(perfect(5), 0.05)
+    assert (refusal.value.rows_needed, round(refusal.value.best, 4)) == (59, 0.4507)
     for beta, fewest in ((None, 59), (0.05, 72)):
         assert ic.neyman_pearson(perfect(fewest), 0.05, beta).gamma == 0
         with pytest.raises(ic.Unreachable) as refusal:

@@ -274,8 +274,10 @@ def test_a_cap_is_part_of_the_promise(stated, weighted):
 
 
 def test_a_cap_that_cannot_be_had_names_the_nearest():
-    with pytest.raises(ic.Unreachable, match=r"lowest cap .* 43\.47%.* error rate of 9\.9%"):
+    with pytest.raises(ic.Unreachable, match="at most 20% sent to review") as refusal:
         ic.meet(FIGURE_1, ic.limits_of(delta=0.05, max_gamma=0.2))
+    assert refusal.value.best == pytest.approx(0.4347)
+    assert [(limit.name, limit.value) for limit in refusal.value.details.nearest] == [("delta", 0.099)]
     x, y = FIGURE_1.draw(3000, seed=0)
     sample = ic.Sample(FIGURE_1.posterior(x), y)
     with pytest.raises(ic.Unreachable) as refusal:

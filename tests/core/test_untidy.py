@@ -197,5 +197,6 @@ def test_reliability():
 
 def test_scores_that_only_rank_well_are_not_called_weak():
     _, truth, logits = figure_1(3000, 0)
-    with pytest.raises(ic.Unreachable, match="two free thresholds can"):
+    with pytest.raises(ic.Unreachable, match="A band centred on 50% cannot") as refusal:
         ic.for_error(ic.Sample(ic.Scores(logits - 100, "logit")[logits > -2], truth[logits > -2]), 0.05)
+    assert 0 < refusal.value.details.gamma < 1

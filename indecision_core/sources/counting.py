@@ -1,0 +1,77 @@
+"""Counting a sample's decisions into an `Outcome`.
+
+See "Intervals" and "Labels for only some rows" in docs/methods.md.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..audit import Audit, Strata, uneven_within
+from ..checks import Floats, Ints
+from ..intervals import Spread
+from ..outcome import Outcome
+from ..rules.rule import ABSTAIN
+from .rows import UNLABELLED, Rows
+from .weighting import WeightedRows
+
+
+def as_sampled(weighted: WeightedRows, decisions: Ints, strata: Strata | None) -> Outcome:
+    """Count the decisions, allowing for sampling weights, units and missing labels, but for no prevalence."""
+    rows = weighted.rows
+    plain = _table(rows, decisions, rows.counts)
+    if rows.sampling_weights is not None:
+        no_labels = plain.any(axis=0) & ~plain[:-1].any(axis=0)
+        unseen = np.broadcast_to(no_labels, plain.shape) if rows.uneven_labels else None
+        spread = _spread(rows, decisions, weighted.weights, weighted.heaviest_unseen)
+        counts = _table(rows, decisions, weighted.masses)
+        return Outcome(counts, rows.unscored, unweighted=plain, spread=spread, unseen=unseen)
+    outcome = Outcome(plain, rows.unscored, spread=None if rows.units is None else _spread(rows, decisions, None, 0))
+    if rows.labels is None or not rows.unlabelled:
+        return outcome
+    return outcome.audited(audit(rows, decisions, strata or strata_of(rows, decisions)))
+
+
+def _spread(rows: Rows, decisions: Ints, weights: Floats | None, heaviest_unseen: float) -> Spread:
+    """The rows of one unit may all go wrong together, so each counts as if it weighed as much as all of them."""
+    own = np.ones(len(decisions)) if weights is None else weights
+    together = own if rows.units is None else np.bincount(rows.units, own)[rows.units]
+    squares = _table(rows, decisions, rows.cases * own * together)
+    return Spread(squares, np.full(squares.shape, together.max(initial=heaviest_unseen)))
+
+
+def _table(rows: Rows, decisions: Ints, masses: Floats | None) -> Floats:
+    """Count truth against decision. "Not labelled" and "undecided" are −1, and so come last."""
+    labels = np.full(len(decisions), UNLABELLED, np.int8) if rows.labels is None else rows.labels
+    if rows.n_classes == 2 and masses is None:  # a few comparisons are several times quicker than a bincount
+        table, chosen = np.zeros((4, 3)), [decisions == decision for decision in (0, 1, ABSTAIN)]
+        for truth in (0, 1, 2, UNLABELLED):
+            if (own := labels == truth).any():
+                table[truth] = [np.count_nonzero(own & given) for given in chosen]
+        return table
+    columns = rows.n_classes + 1
+    cells = (labels.astype(np.intp) + 1) * columns + decisions + 1
+    table = np.bincount(cells, masses, (columns + 1) * columns).astype(np.float64).reshape(-1, columns)
+    return np.roll(table, (-1, -1), axis=(0, 1))
+
+
+def strata_of(rows: Rows, decisions: Ints) -> Strata:
+    strata = Strata.of(decisions, rows.levels, rows.labelled, rows.counts)
+    # The rows of a unit may lack labels together, which the test for strata would take for a pattern.
+    return strata if rows.units is None else replace(strata, uneven=strata.uneven and rows.uneven_labels)
+
+
+def strata_in_batches(rows: Rows, decisions: Ints, batches: Ints) -> Strata:
+    levels, labelled = rows.levels, rows.labelled
+    if not any(uneven_within(batches, order, labelled, rows.counts) for order in (decisions.astype(float), levels)):
+        return Strata(decisions.astype(np.intp) + 1, uneven=False)
+    has_labels = np.bincount(batches, labelled) > 0  # a batch with none yet says nothing about how they are chosen
+    return replace(Strata.of(decisions, levels, labelled, rows.cases * has_labels[batches]), uneven=True)
+
+
+def audit(rows: Rows, decisions: Ints, strata: Strata) -> Audit:
+    truths, decision_of = rows.n_classes + 2, np.zeros(strata.of_row.max() + 1, np.intp)
+    decision_of[strata.of_row] = decisions
+    cells = strata.of_row * truths + rows.require_labels() % truths
+    table = np.bincount(cells, rows.counts, len(decision_of) * truths).astype(np.float64)
+    return Audit(decision_of, table.reshape(-1, truths), strata.uneven)

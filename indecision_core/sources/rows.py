@@ -1,0 +1,140 @@
+"""The rows of a file as they were given, with their counts, and whether their labels are a fair sample."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..audit import Strata, uneven_stretch, unlike_all
+from ..checks import Floats, Index, Ints, Mask
+from ..scores import Scores
+from ..tolerances import FAR
+from . import draws
+
+UNLABELLED = -1
+
+
+def pick[T: np.generic](column: NDArray[T] | None, index: Index) -> NDArray[T] | None:
+    """Take some rows of a column that may be absent."""
+    return None if column is None else column[index]
+
+
+class Rows:
+    """Checked columns of equal length, which are never changed.
+
+    A label is a class index, K for a truth that is no class, or UNLABELLED. If no row has both a score and a label,
+    no decision can be judged, and `labels` is None.
+    """
+
+    def __init__(
+        self,
+        scored: Scores,
+        labels: Ints | None,
+        counts: Floats | None = None,
+        sampling_weights: Floats | None = None,
+        units: Ints | None = None,
+    ) -> None:
+        self.scored, self.labels, self.counts = scored, labels, counts
+        self.sampling_weights, self.units, self.n_classes = sampling_weights, units, scored.n_classes
+        self.total = len(scored) if counts is None else round(counts.sum())
+        self.unscored = 0 if scored.missing is None else self.count(scored.missing)
+        self.unlabelled = self.total if labels is None else self.count(labels == UNLABELLED)
+        self.others = 0 if labels is None else self.count(labels == self.n_classes)
+        if (self.unlabelled or self.unscored) and not self.count(self.judged):
+            self.labels, self.unlabelled, self.others = None, self.total, 0
+
+    def __len__(self) -> int:
+        return len(self.scored)
+
+    def part(self, index: Index, counts: Floats | None = None, scored: Scores | None = None) -> Rows:
+        """Take some rows, perhaps with other counts, or with their scores in another form."""
+        return Rows(
+            (self.scored if scored is None else scored)[index],
+            pick(self.labels, index),
+            pick(self.counts, index) if counts is None else counts,
+            pick(self.sampling_weights, index),
+            pick(self.units, index),
+        )
+
+    def count(self, chosen: Mask) -> int:
+        return int(np.count_nonzero(chosen) if self.counts is None else self.counts.sum(where=chosen))
+
+    def require_labels(self) -> Ints:
+        if self.labels is None:
+            raise ValueError("The data has no labels (true classes), so only a share to review (gamma) can be set.")
+        return self.labels
+
+    @property
+    def cases(self) -> Floats:
+        """How many cases each row stands for in the file."""
+        return np.ones(len(self)) if self.counts is None else self.counts
+
+    @property
+    def labelled(self) -> Mask:
+        return np.zeros(len(self), bool) if self.labels is None else self.labels != UNLABELLED
+
+    @property
+    def has_score(self) -> Mask:
+        return np.ones(len(self), bool) if self.scored.missing is None else ~self.scored.missing
+
+    @property
+    def with_scores(self) -> Index:
+        """The same rows as `has_score`, in a form that needs no copy when they are all of them."""
+        return slice(None) if self.scored.missing is None else ~self.scored.missing
+
+    @property
+    def judged(self) -> Mask:
+        return self.labelled & self.has_score
+
+    @property
+    def levels(self) -> Floats:
+        """The order that labelling might follow. Rows with no score come first."""
+        return np.nan_to_num(self.scored.levels if self.n_classes == 2 else self.scored.top[1], nan=-2 * FAR)
+
+    @cached_property
+    def hashes(self) -> draws.Hashes:
+        scores = [self.scored.levels] if self.n_classes == 2 else list(self.scored.top)
+        others = (self.labels, self.counts, self.sampling_weights, self.scored.groups)
+        return draws.row_hashes([*scores, *(column for column in others if column is not None)])
+
+    @cached_property
+    def any_row_of_each_unit(self) -> Mask:
+        assert self.units is not None
+        return draws.one_row_each(self.hashes, self.units, np.ones(len(self), bool))
+
+    @cached_property
+    def repeats(self) -> int:
+        """How many labelled cases repeat the unit of another."""
+        if self.units is None:
+            return 0
+        return self.total - self.unlabelled - int(np.count_nonzero(np.bincount(self.units[self.labelled])))
+
+    @cached_property
+    def uneven_labels(self) -> bool:
+        """Whether having a label plainly depends on the score, in a way that no sampling weights put right."""
+        if self.labels is None or not self.unlabelled:
+            return False
+        rows = self.with_scores if self.units is None else self.has_score & self.any_row_of_each_unit
+        orders = [self.scored.levels] if self.n_classes == 2 else [self.scored.top[0].astype(float), self.scored.top[1]]
+        labelled, counts = self.labelled[rows], pick(self.counts, rows)
+        uneven = any(uneven_stretch(order[rows], labelled, counts) for order in orders)
+        if uneven and self.sampling_weights is not None:
+            return any(unlike_all(order[rows], self.sampling_weights[rows] * labelled, counts) for order in orders)
+        return uneven
+
+    @cached_property
+    def label_weights(self) -> Floats | None:
+        """Under uneven labels, how many rows with scores like its own each labelled row stands for."""
+        if not self.uneven_labels:
+            return None
+        likeliest = np.zeros(len(self), np.int8) if self.n_classes == 2 else self.scored.top[0]
+        masses = self.cases if self.sampling_weights is None else self.cases * self.sampling_weights
+        return Strata.of(likeliest, self.levels, self.labelled, self.counts).label_weights(self.labelled, masses)
+
+    @property
+    def unscored_labelled_more(self) -> bool:
+        """Whether the cases with no score are plainly more likely to have a label than the others."""
+        missing, labelled = self.scored.missing, self.labelled
+        if missing is None or self.count(missing & labelled) * self.total <= self.unscored * self.count(labelled):
+            return False
+        return uneven_stretch(missing.astype(float), labelled, self.counts) is not None
