@@ -1,7 +1,6 @@
 """Labels for only some rows: whether they are a fair sample, and how to weight them back if they are not."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -111,14 +110,14 @@ class Audit:
         events, rest = (cells[:-1, self.decisions].T for cells in rate.cells(self.counts.shape[1] - 2))
         known = self.counts[:, :-1]
 
-        def in_doubt(cells: Any) -> Any:
+        def in_doubt(cells: Mask) -> Mask:
             return cells.any(axis=1) & ~cells.all(axis=1)
 
         # Where the rest is all that is not an event, one interval serves both.
         tests = in_doubt(events).sum() + (in_doubt(rest) & (rest == events).any(axis=1)).sum()
 
-        def bounds(cells: Any) -> Floats:
-            level = 1 - (1 - confidence) / max(tests, 1)
+        def bounds(cells: Mask) -> Floats:
+            level = 1 - (1 - confidence) / max(int(tests), 1)
             shares = exact_interval((known * cells).sum(axis=1), known.sum(axis=1), level)
             return np.where(in_doubt(cells), shares, cells.all(axis=1)) @ self.counts.sum(axis=1)
 

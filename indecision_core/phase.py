@@ -38,7 +38,7 @@ class PhasePoint:
         return np.exp(self.log_decided)
 
 
-def phase_diagram(c: ArrayLike, m: ArrayLike, delta: ArrayLike) -> Any:
+def phase_diagram(c: ArrayLike, m: ArrayLike, delta: ArrayLike) -> Floats:
     """R(γ)/δ, broadcasting; NaN at c = ½ and where nothing is decided.
 
     Parameters
@@ -58,7 +58,7 @@ def phase_diagram(c: ArrayLike, m: ArrayLike, delta: ArrayLike) -> Any:
     return phase_cell(c, m, delta).risk_over_delta
 
 
-def phase_boundary(c: ArrayLike, delta: ArrayLike) -> Any:
+def phase_boundary(c: ArrayLike, delta: ArrayLike) -> Floats:
     """The m at which R(γ) = δ exactly; NaN at c = ½ and where no abstention is needed.
 
     Parameters
@@ -164,7 +164,7 @@ def phase_need(c: ArrayLike, delta: ArrayLike) -> PhasePoint:
 
 
 @np.errstate(all="ignore")
-def phase_asymptotes(c: ArrayLike, delta: ArrayLike) -> tuple[Any, Any]:
+def phase_asymptotes(c: ArrayLike, delta: ArrayLike) -> tuple[Floats, Floats]:
     """The paper's m* (4) and m₍*₎ (7), with ε taken from δ. They are limits as δ → 0, not bounds.
 
     Parameters
@@ -183,7 +183,7 @@ def phase_asymptotes(c: ArrayLike, delta: ArrayLike) -> tuple[Any, Any]:
     """
     c, log_delta, _ = _parameters(c, delta)
 
-    def curve(epsilon: Any) -> Any:
+    def curve(epsilon: Floats) -> Floats:
         return np.where(c < 0.5, c - (1 - epsilon) / (4 * c), np.where(c > 0.5, 2 * c - 1 + epsilon, np.nan))[()] ** 2
 
     return curve(0 * log_delta), curve(np.log(-4 * np.pi * log_delta) / (-2 * log_delta))
@@ -196,7 +196,7 @@ def _parameters(c: ArrayLike, delta: ArrayLike) -> tuple[Floats, Floats, Floats]
     return c, np.log(delta), np.asarray(c * np.sqrt(-2 * np.log(delta)))
 
 
-def _log_complement(log_p: Any) -> Any:
+def _log_complement(log_p: Floats) -> Floats:
     return np.where(log_p > -np.log(2), np.log(-np.expm1(log_p)), np.log1p(-np.exp(log_p)))
 
 

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special
 
-from .checks import Floats, Ints, as_floats, check_option
+from .checks import Floats, Index, Ints, Mask, as_floats, check_length, check_option
 from .tolerances import FAR, SINGLE_STEP
 
 SCALES = ("probability", "percent", "logit", "log", "measurement")
@@ -58,7 +58,7 @@ class Scores:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: Any) -> Scores:
+    def __getitem__(self, rows: Index) -> Scores:
         predicted, groups = (None if column is None else column[rows] for column in (self.predicted, self.groups))
         return replace(self, values=self.values[rows], predicted=predicted, groups=groups)
 
@@ -72,7 +72,7 @@ class Scores:
         return self.direction if self.scale == "measurement" else None
 
     @cached_property
-    def missing(self) -> NDArray[np.bool_] | None:
+    def missing(self) -> Mask | None:
         """The rows with no score, or None if there are none."""
         if not np.isnan(self.values.min(initial=0)):
             return None
@@ -126,15 +126,13 @@ class Scores:
             return self
         best, level = self.top
         own = level if self.in_log_odds else self.values[np.arange(len(best)), best]
-        return replace(
-            self, values=np.where(False if self.missing is None else self.missing, np.nan, own), predicted=best
-        )
+        own = own if self.missing is None else np.where(self.missing, np.nan, own)
+        return replace(self, values=own, predicted=best)
 
     def grouped(self, groups: ArrayLike) -> Scores:
         """With a group for each case, named as `str` names it."""
         given = np.asarray(groups)
-        if given.shape != (len(self),):
-            raise ValueError(f"lengths differ: {len(self)} scores, but groups has shape {given.shape}")
+        check_length("groups", given, len(self))
         if given.dtype.kind in "iu" and given.min() >= 0 and given.max() < 2**15:  # these need no sort
             present = np.bincount(given) > 0
             names, codes = np.flatnonzero(present), (np.cumsum(present) - 1)[given]
@@ -160,7 +158,7 @@ class Scores:
             return Scores(-levels if self.measured == "lower" else levels, self.scale, self.direction)
         return Scores(levels, "logit" if self.in_log_odds else "probability")
 
-    def cut_between(self, low: Floats | float, high: Floats | float) -> Any:
+    def cut_between(self, low: Floats | float, high: Floats | float) -> Floats:
         """A level above `low` and at most `high`, which is a short number in the units that people will read."""
         if self.scale == "log":
             with np.errstate(divide="ignore", invalid="ignore"):
@@ -201,7 +199,7 @@ class Scores:
         return as_probability(values, self.scale)
 
     @cached_property
-    def _opposed(self) -> Any:
+    def _opposed(self) -> Mask | bool:
         """Where the value speaks for class 0 of two."""
         return self.direction == "lower" if self.predicted is None else self.predicted == 0
 
@@ -221,7 +219,7 @@ def for_class_one(values: Any, opposed: Any, *, signed: bool = False) -> Any:
     return turned if opposed is True else np.where(opposed, turned, values)
 
 
-def short_between(low: ArrayLike, high: ArrayLike) -> Any:
+def short_between(low: ArrayLike, high: ArrayLike) -> Floats:
     """The shortest decimal between two neighbouring scores, or `high` if there is no room for one.
 
     It keeps clear of both, so that neither crosses it when stored in single precision.

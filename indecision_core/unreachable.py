@@ -106,7 +106,7 @@ class Unreachable(Exception):
     rows_needed : int or None
         How many rows would do, at least four times in five.
     details : one of the classes above, or None
-        Any further numbers that advice can be based on.
+        The further numbers that advice can be based on.
     """
 
     def __init__(

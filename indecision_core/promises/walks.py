@@ -64,7 +64,7 @@ _allowed_once = lru_cache(maxsize=4096)(_allowed)  # a slider asks again for the
 
 @lru_cache(maxsize=4096)
 def walks(rows: int, delta: float, confidence: float) -> Walks:
-    """The rank at which each walk starts, and its level. Any choice is valid that depends on nothing else.
+    """The rank at which each walk starts, and its level. A choice is valid if it depends on nothing else.
 
     >>> [(rank, round(level, 3)) for rank, level in walks(1000, 0.05, 0.9)]
     [(130, 0.01), (267, 0.08), (1000, 0.01)]

@@ -45,15 +45,21 @@ class CostRule(Rule):
 
     def __post_init__(self) -> None:
         size = len(self.costs)
-        if size < 2 or np.shape(self.costs) != (size, size) or np.shape(self.review or self.costs[0]) != (size,):
+        review = self.review or (0.0,) * size
+        if size < 2 or np.shape(self.costs) != (size, size) or np.shape(review) != (size,):
             raise ValueError("costs must be a square matrix, with one review cost a class")
-        check_range("costs", np.array([*self.costs, self.review or self.costs[0]]), -np.inf, np.inf, "finite")
-        check_option("direction", self.direction, (None, "higher", "lower"))
-        if len(self.curves) not in (0, 1 if size == 2 else size) or (size > 2 and (self.by_case or self.direction)):
-            raise ValueError("the recalibration, direction or costs by case do not fit the number of classes")
+        check_range("costs", np.array([*self.costs, review]), -np.inf, np.inf, "finite")
         check_range("margin", np.array([self.margin], dtype=float), 0, np.inf, "at least 0")
         check_rate("review_misses", self.review_misses, zero=True, one=True)
-        if self.on_log_odds and (size > 2 or self.direction or not self.curves):
+        self._check_scores_taken()
+
+    def _check_scores_taken(self) -> None:
+        check_option("direction", self.direction, (None, "higher", "lower"))
+        binary = self.n_classes == 2
+        curves_fit = len(self.curves) in (0, 1 if binary else self.n_classes)
+        if not curves_fit or (not binary and (self.by_case or self.direction)):
+            raise ValueError("the recalibration, direction or costs by case do not fit the number of classes")
+        if self.on_log_odds and (not binary or self.direction or not self.curves):
             raise ValueError("log-odds go with the recalibration of two classes")
         if self.direction and not self.curves:
             raise ValueError("raw measurements are not probabilities: costs need them recalibrated")
@@ -146,7 +152,9 @@ class CostRule(Rule):
         """Each action's expected cost; review comes last."""
 
         def price(weight: float, by_amount: bool) -> Any:
-            return weight if not by_amount else amounts if weight == 1 else amounts * weight
+            if not by_amount:
+                return weight
+            return amounts if weight == 1 else amounts * weight
 
         with np.errstate(invalid="ignore"):
             products = ([p[k] * price(weight, by) for k, weight, by in terms] for terms in self.terms)
@@ -165,34 +173,53 @@ class CostRule(Rule):
         band = None if self.n_classes > 2 or self.by_case else self._band()
         if band is None or not self.curves:
             return band or self
-        curve, scale = (
-            self.curves[0],
-            "measurement" if self.direction else "logit" if self.on_log_odds else "probability",
-        )
+        curve, scale = self.curves[0], "logit" if self.on_log_odds else "probability"
         past_zeros = first_float(lambda x: band.apply(Scores(curve(np.array([x]))))[0] != 0)
         ones = first_float(lambda x: band.apply(Scores(curve(np.array([x]))))[0] == 1)
-        units = Scores(np.empty(0), scale, self.direction or "higher")
+        units = Scores(np.empty(0), "measurement", self.direction) if self.direction else Scores(np.empty(0), scale)
         if past_zeros == ones:
             return BandRule.single(ones, 1).facing(units)
         lower = float(np.nextafter(past_zeros, -np.inf)) if past_zeros > -np.finfo(float).max else -np.inf
         return BandRule(lower, ones).facing(units)
 
     def _band(self) -> BandRule | None:
-        # Costs are typed as decimals: exact fractions keep 1 - 0.07 at 0.93, so a case at the threshold is decided.
-        actions = [*zip(*self.costs, strict=True), *([self.review] if self.review else [])]
-        lines = [(Fraction(str(at_0)), Fraction(str(at_1)) - Fraction(str(at_0))) for at_0, at_1 in actions]
-        slopes = [slope for _, slope in lines]
-        if not slopes[1] < slopes[0] or (self.review and not slopes[1] < slopes[2] < slopes[0]):
+        """Find where the actions' lines of expected cost cross, if review lies between the two classes."""
+        zero, one = (Line.through(*costs) for costs in zip(*self.costs, strict=True))
+        if not one.slope < zero.slope:
             return None
+        if not self.review:
+            return BandRule.single(zero.crossing(one), 0)
+        review = Line.through(*self.review)
+        if not one.slope < review.slope < zero.slope:
+            return None
+        lower, upper = zero.crossing(review), review.crossing(one)
+        if lower >= upper:  # review never pays
+            return BandRule.single(zero.crossing(one), 0)
 
-        def crossing(first: int, second: int) -> float:
-            at = (lines[second][0] - lines[first][0]) / (slopes[first] - slopes[second])
-            return float(min(max(at, Fraction(-1)), Fraction(2)))
+        def tie_with(line: Line) -> Tie:
+            if self.tie.share == 1:
+                return Tie()
+            return Tie(self.tie.share, self.tie.width / float(abs(line.slope - review.slope)))
 
-        if not self.review or crossing(0, 2) >= crossing(2, 1):
-            return BandRule.single(crossing(0, 1), 0)
-        ties = [Tie()] * 2
-        if self.tie.share < 1:
-            ties = [Tie(self.tie.share, self.tie.width / float(abs(slope - slopes[2]))) for slope in slopes[:2]]
-        lower, upper = crossing(0, 2), crossing(2, 1)
-        return BandRule(lower if lower >= 0 else -np.inf, upper if upper <= 1 else np.inf, ties[0], ties[1])
+        return BandRule(
+            lower if lower >= 0 else -np.inf, upper if upper <= 1 else np.inf, tie_with(zero), tie_with(one)
+        )
+
+
+@dataclass(frozen=True)
+class Line:
+    """An action's expected cost against the probability of class 1.
+
+    Costs are typed as decimals. Exact fractions keep 1 − 0.07 at 0.93, so that a case at the threshold is decided.
+    """
+
+    start: Fraction
+    slope: Fraction
+
+    @classmethod
+    def through(cls, at_0: float, at_1: float) -> Line:
+        return cls(Fraction(str(at_0)), Fraction(str(at_1)) - Fraction(str(at_0)))
+
+    def crossing(self, other: Line) -> float:
+        at = (other.start - self.start) / (self.slope - other.slope)
+        return float(min(max(at, Fraction(-1)), Fraction(2)))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ..checks import Floats, Ints, as_floats, check_option, check_range, check_rate
+from ..checks import Floats, Ints, Mask, as_floats, check_option, check_range, check_rate
 from ..scores import Scores
 from ..tolerances import LAST_DIGIT
 
@@ -31,7 +31,7 @@ class Tie:
         if not 0 <= self.width < np.inf:
             raise ValueError(f"width must be a finite number of at least 0, got {self.width!r}")
 
-    def admits(self, values: Floats, threshold: float, draws: Floats | float) -> Any:
+    def admits(self, values: Floats, threshold: float, draws: Floats | float) -> Mask:
         """Which values are above the threshold, or tie with it and win their draw."""
         if self.share == 1:
             return values >= threshold - self.width
@@ -214,7 +214,7 @@ class BandRule(Rule):
 
     @classmethod
     def restore(cls, values: dict[str, Any]) -> Rule:
-        def ends(lower: Any, upper: Any) -> tuple[float, float]:
+        def ends(lower: float | None, upper: float | None) -> tuple[float, float]:
             return -np.inf if lower is None else float(lower), np.inf if upper is None else float(upper)
 
         values["lower"], values["upper"] = ends(values["lower"], values["upper"])
@@ -269,7 +269,7 @@ class BandRule(Rule):
         high = upper_tie.admits(values, upper, draws)
         low = lower_tie.admits(-values, -lower, 1 - draws) & ~high
         zero, one = (high, low) if self.direction == "lower" else (low, high)
-        return zero.view(np.int8) + 2 * one.view(np.int8) - 1
+        return ABSTAIN + zero.view(np.int8) + 2 * one.view(np.int8)  # 0 or 1, many times quicker than np.where
 
 
 @dataclass(frozen=True)
@@ -306,7 +306,7 @@ class ConfidenceRule(Rule):
         return np.where(tie.admits(confidence, self.tau, draws), best, ABSTAIN)
 
 
-def first_float(holds: Callable[[float], Any]) -> float:
+def first_float(holds: Callable[[float], bool]) -> float:
     """The least finite float at which a rising condition holds, or infinity if there is none.
 
     >>> first_float(lambda x: x / 100 >= 0.25)

@@ -1,5 +1,6 @@
 """A rule of its own for each decided class, or for each group."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,7 +92,7 @@ class SplitRule(Rule):
         return decisions
 
 
-def members(cells: Ints, n_cells: int) -> list[Any]:
+def members(cells: Ints, n_cells: int) -> Sequence[Ints]:
     """The rows of each cell. Those in cell −1 are in none."""
     order = np.argsort(cells.astype(np.int16 if n_cells < 2**15 else np.int64), kind="stable")
     return np.split(order, np.cumsum(np.bincount(cells + 1, minlength=n_cells + 1))[:-1])[1:]

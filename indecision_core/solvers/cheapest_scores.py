@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ..checks import Floats
 from ..scores import Scores
 from ..sources.draws import own_order, row_hashes
+from ..sources.rows import pick
 from ..sources.sample import Sample
 from .billing import Prices, review_prices
 from .cheapest import DataProblem
@@ -98,12 +99,12 @@ def try_recalibration(
 def _fits(sample: Sample, amounts: Floats | None) -> list[Recalibration]:
     """A logistic and an isotonic recalibration on the same folds; none if there are too few rows."""
     rows, judged = sample.judged()
-    amounts = None if amounts is None else amounts[judged]
+    amounts = pick(amounts, judged)
     if rows.total < 2 * FOLDS:
         return []
     if len(rows.scored) > MOST_ROWS and (rows.weighting or amounts is not None):
         hashes = rows.rows.hashes
         kept = own_order(hashes if amounts is None else row_hashes([amounts]) + hashes)[0]
         kept = kept[:: -(-len(kept) // MOST_ROWS)]
-        rows, amounts = rows.part(kept), None if amounts is None else amounts[kept]
+        rows, amounts = rows.part(kept), pick(amounts, kept)
     return [Recalibration.of(rows, method, amounts) for method in ("logistic", "isotonic")]

@@ -1,14 +1,14 @@
-"""Fitting scores to labels, and scoring each row by a fit that did not see it."""
+"""Fitting scores to labels, and scoring each row by a fit that did not see it. See "Costs" in docs/methods.md."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 lazy from scipy.optimize import isotonic_regression
 
-from ..checks import Floats, Ints, check_option
+from ..checks import Floats, Ints, Mask, check_option
 from ..rules.curves import Curve, Isotonic, Logistic, log_odds
 from ..scores import Scores
+from ..sources.rows import pick
 from ..sources.sample import Sample
 from ..tolerances import FAR, LEAST_SHARE, NEGLIGIBLE
 from .logistic import fit_logistic
@@ -51,26 +51,35 @@ class Recalibration:
     def of(cls, sample: Sample, method: str, amounts: Floats | None) -> Recalibration:
         check_option("recalibrate", method, ("isotonic", "logistic"))
         sample, judged = sample.judged()
-        amounts = None if amounts is None else amounts[judged]
+        amounts = pick(amounts, judged)
         if sample.total < 2 * FOLDS:
             raise ValueError(f"recalibration needs at least {2 * FOLDS} rows, got {sample.total}")
         sample = condensed(sample) if sample.n_classes == 2 and amounts is None and not sample.weighting else sample
         folds = Folds.of(sample, amounts)
         rows = sample.part(folds.rows, counts=folds.counts)
-        scored, truth = rows.scored, rows.require_labels()
-        scores = scored.levels if sample.n_classes == 2 else scored.probabilities
-        is_probability = sample.n_classes > 2 or not (sample.direction or scored.in_log_odds)
-        columns = {1: scores} if scores.ndim == 1 else dict(enumerate(scores.T))
-        curves, held_out = [], np.empty((len(truth), len(columns)))
-        for slot, (label, column) in enumerate(columns.items()):
-            starts, centres, counts = _binned(column, truth == label, folds.fold, rows.masses)
-            everything = counts.sum(axis=0)
-            fits = [_fit(method, starts, centres, everything - left_out, is_probability) for left_out in (*counts, 0)]
-            curves.append(fits.pop())
-            for fold, curve in enumerate(fits):
-                held_out[folds.fold == fold, slot] = curve(column[folds.fold == fold])
-        probabilities = held_out[:, 0] if scores.ndim == 1 else held_out / held_out.sum(axis=1, keepdims=True)
-        return cls(tuple(curves), rows, Scores(probabilities), None if amounts is None else amounts[folds.rows])
+        curves, held_out = _cross_fitted(method, rows, folds.fold)
+        return cls(curves, rows, Scores(held_out), pick(amounts, folds.rows))
+
+
+def _cross_fitted(method: str, rows: Sample, fold: Ints) -> tuple[tuple[Curve, ...], Floats]:
+    """Fit one curve for two classes, or else one for each class against the rest, and give held-out probabilities."""
+    scored, truth = rows.scored, rows.require_labels()
+    is_probability = rows.n_classes > 2 or not (rows.direction or scored.in_log_odds)
+
+    def fitted(scores: Floats, positive: Mask) -> tuple[Curve, Floats]:
+        starts, centres, counts = _binned(scores, positive, fold, rows.masses)
+        everything, held_out = counts.sum(axis=0), np.empty(len(scores))
+        for k, left_out in enumerate(counts):
+            without_fold = _fit(method, starts, centres, everything - left_out, is_probability)
+            held_out[fold == k] = without_fold(scores[fold == k])
+        return _fit(method, starts, centres, everything, is_probability), held_out
+
+    if rows.n_classes == 2:
+        curve, held_out = fitted(scored.levels, truth == 1)
+        return (curve,), held_out
+    curves, columns = zip(*(fitted(scores, truth == k) for k, scores in enumerate(scored.probabilities.T)), strict=True)
+    held_out = np.stack(columns, axis=1)
+    return curves, held_out / held_out.sum(axis=1, keepdims=True)
 
 
 def condensed(sample: Sample) -> Sample:
@@ -87,7 +96,7 @@ def condensed(sample: Sample) -> Sample:
     return Sample(scores, truth, counts=counts[truth, bins], others=truth == 2)
 
 
-def _binned(scores: Floats, positive: Any, fold: Ints, masses: Floats | None) -> tuple[Floats, Floats, Floats]:
+def _binned(scores: Floats, positive: Mask, fold: Ints, masses: Floats | None) -> tuple[Floats, Floats, Floats]:
     """Each bin's start and middle score, and counts (fold, bin, class). Few distinct scores get a bin each."""
     distinct = np.unique(scores)
     edges = np.linspace(0, len(distinct), min(len(distinct), MOST_BINS) + 1).round().astype(np.intp)

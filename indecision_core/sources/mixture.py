@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -52,7 +51,7 @@ class Mixture(Source):
     [[0.5, 0.5]]
     """
 
-    def __init__(self, laws: Sequence[Any], priors: ArrayLike | None = None, *, rough: bool = False) -> None:
+    def __init__(self, laws: Sequence[object], priors: ArrayLike | None = None, *, rough: bool = False) -> None:
         self.laws = checked_laws(laws)
         self.n_classes = len(self.laws)
         self.priors = check_shares("priors", np.full(len(laws), 1 / len(laws)) if priors is None else priors, len(laws))
@@ -99,7 +98,7 @@ class Mixture(Source):
         generator = np.random.default_rng(seed)
         labels, x = generator.choice(self.n_classes, n, p=self.priors), np.empty(n)
         for k, law in enumerate(self.laws):
-            x[labels == k] = law.rvs(np.count_nonzero(labels == k), random_state=generator)
+            x[labels == k] = law.rvs(int(np.count_nonzero(labels == k)), random_state=generator)
         return x, labels
 
     def solve[Solved: tuple[Rule, *tuple[object, ...]]](self, solver: Callable[[Slices], Solved]) -> Solved:

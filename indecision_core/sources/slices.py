@@ -14,7 +14,7 @@ from ..outcome import Outcome
 from ..rules.rule import BandRule, Rule
 from ..scores import Scores
 from ..tolerances import LEAST_SHARE, NEGLIGIBLE, ROUNDING, TINY
-from .laws import components, is_discrete, log_joint, name_of
+from .laws import Law, components, is_discrete, log_joint, name_of
 from .overlap import best_exact_pair
 from .source import Cases, Loss, Source
 from .thresholds import band_at_levels, confidence_at_level
@@ -34,7 +34,7 @@ def normalise(logs: Floats) -> Floats:
 class Slices(Source):
     """Slice i spans `edges[i]` to `edges[i + 1]`. For discrete laws it is the one value `x[i]`."""
 
-    laws: tuple[Any, ...]
+    laws: tuple[Law, ...]
     priors: Floats
     edges: Floats  # (m + 1,)
     x: Floats  # (m,) where the posterior was taken
@@ -42,7 +42,7 @@ class Slices(Source):
     logits: Floats  # (m, K) the posterior, in a form that does not round to 1
 
     @classmethod
-    def cover(cls, laws: tuple[Any, ...], priors: Floats, size: int) -> Slices:
+    def cover(cls, laws: tuple[Law, ...], priors: Floats, size: int) -> Slices:
         if is_discrete(laws[0]):
             x = np.unique(np.concatenate([_atoms(law) for law in laws]))
             logs = log_joint(laws, priors, x)
@@ -202,7 +202,7 @@ def borders(decisions: list[tuple[Ints, float]]) -> Mask:
 
 
 @lru_cache(maxsize=64)
-def _knots(law: Any, size: int) -> Floats:
+def _knots(law: Law, size: int) -> Floats:
     """Its ends and some quantiles. While one class is dragged, the others' are asked for again and again."""
     tails = special.ndtr(np.linspace(-(TAIL_SIGMAS if size > ROUGH_SLICES else ROUGH_SIGMAS), 0, size // 128 + 1))
     with np.errstate(all="ignore"):
@@ -215,7 +215,7 @@ def _subdivide(left: Floats, right: Floats, parts: int) -> Floats:
     return points.ravel()
 
 
-def _measure(laws: tuple[Any, ...], priors: Floats, edges: Floats) -> tuple[Floats, Floats, Floats]:
+def _measure(laws: tuple[Law, ...], priors: Floats, edges: Floats) -> tuple[Floats, Floats, Floats]:
     """Midpoints, masses and logits between consecutive edges."""
     left, right = edges[:-1], edges[1:]
     x = np.where(np.isinf(left), right, np.where(np.isinf(right), left, left / 2 + right / 2))
