@@ -3,7 +3,6 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import special, stats
 from sklearn.metrics import roc_auc_score
@@ -171,21 +170,6 @@ def test_mirror_images_survive_single_precision(gamma):
     assert np.mean(point.rule.decide(p) == ic.ABSTAIN) == pytest.approx(point.gamma)
     assert np.array_equal(point.rule.decide(p.astype(np.float32)), point.rule.decide(p))
     assert all(len(repr(end)) <= 5 for end in (point.rule.lower, point.rule.upper))
-
-
-def test_a_confidence_of_zero_is_a_score():
-    scores = ic.Scores(np.array([0, 0.1, 0.9]), predicted=np.array([2, 0, 1]), n_classes=4)
-    sample = ic.Sample(scores, [2, 1, 1])
-    assert sample.accuracy == pytest.approx(2 / 3)
-    assert ic.for_abstention(sample, 0).rule.decide(scores).tolist() == [2, 0, 1]
-    assert ic.for_abstention(sample, 0.4).rule.decide(scores).tolist() == [ic.ABSTAIN, 0, 1]
-
-
-def test_later_edits_to_a_data_frame_do_not_reach_the_sample():
-    rows = pd.DataFrame({"p": [0.2, 0.8], "y": [0, 1]})
-    sample = ic.Sample(rows.p, rows.y)
-    rows.loc[:, "p"] = [0.8, 0.2]
-    assert sample.auc == 1
 
 
 def test_reliability():

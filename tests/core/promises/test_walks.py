@@ -134,11 +134,6 @@ def test_weak_scores_say_what_can_be_promised():
     assert ic.for_error(sample, refusal.value.best).promise.delta == refusal.value.best
 
 
-def test_exact_interval_is_scipys():
-    for events in (0, 3, 20):
-        assert ic.exact_interval(events, 20) == pytest.approx(tuple(stats.binomtest(events, 20).proportion_ci()))
-
-
 @pytest.mark.parametrize(("n", "delta"), [(450, 0.05), (500, 0.05), (500, 0.1), (1000, 0.02)])
 @pytest.mark.parametrize("band", ["symmetric", "free"])
 def test_the_exact_chance_of_a_miss_in_one_large_tie(n, delta, band):

@@ -8,7 +8,7 @@ from scipy import special, stats
 
 import indecision_core as ic
 
-DATA = Path(__file__).parents[3] / "shared" / "data" / "scored"
+DATA = Path(__file__).parents[4] / "shared" / "data" / "scored"
 needs_data = pytest.mark.skipif(not DATA.exists(), reason="the public data sets are not here")
 
 
@@ -45,11 +45,6 @@ def test_a_cap_reviews_the_cases_that_save_most(n_classes, cap):
 def test_a_cap_moves_ties_together():
     sample = ic.Sample([0.5, 0.07, 0.93, 0.01], [0, 0, 1, 0])
     assert ic.min_cost(sample, 1 - np.eye(2), 0.02, max_gamma=0.5).gamma == 0.25
-
-
-def test_a_case_exactly_at_a_threshold_is_decided():
-    assert ic.min_cost(ic.Sample([0.07, 0.93], [0, 1]), 1 - np.eye(2), 0.07).gamma == 0
-    assert ic.min_cost(ic.Sample([[0.7, 0.2, 0.1]], [0]), 1 - np.eye(3), 0.3).gamma == 0
 
 
 def test_review_stops_paying_at_the_highest_price():

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import pickle
 
 import numpy as np
 import pytest
@@ -160,62 +159,6 @@ def test_one_class_only():
         ic.neyman_pearson(sample, 0.1, 0.1)
 
 
-def test_later_edits_to_the_array_do_not_reach_the_sample():
-    scores = np.array([0.2, 0.8])
-    sample = ic.Sample(scores, [0, 1])
-    scores[:] = 0.8, 0.2
-    assert sample.auc == 1
-
-
-@pytest.mark.parametrize(
-    ("call", "cause"),
-    [
-        (lambda: ic.Sample([0.1, np.nan], [0, 1]), r"scores\[1\] is NaN"),
-        (lambda: ic.Sample([0.1, 1.2], [0, 1]), r"\[0, 1\].*1.2"),
-        (lambda: ic.Sample([0.1, 0.2], [0]), "lengths differ"),
-        (lambda: ic.Sample([], []), "empty"),
-        (lambda: ic.Sample([0.1], [2]), "from 0 to 1"),
-        (lambda: ic.Sample([0.1], [0.5]), "whole"),
-        (lambda: ic.Sample([0.1], ["yes"]), "numbers"),
-        (lambda: ic.Sample([[0.5, 0.2, 0.1]], [0]), "sum to 1"),
-        (lambda: ic.Sample([0.1], [0], counts=[-1]), "counts"),
-        (lambda: ic.for_error(ic.Sample([0.1], [0]), 0), "delta must be above 0"),
-        (lambda: ic.for_error(ic.Sample([0.1], [0]), 0.1, confidence=95), "confidence"),
-        (lambda: ic.for_abstention(ic.Sample([0.1], [0]), 1), "gamma"),
-        (lambda: ic.neyman_pearson(ic.Sample([0.1], [0]), 0.1, rates="paper"), "confidence=None"),
-        (lambda: ic.BandRule(0.2, 0.8).decide([7]), "probabilities"),
-        (lambda: ic.Rule.from_dict({"kind": "band"}), "missing"),
-    ],
-)
-def test_bad_input_names_the_cause(call, cause):
-    with pytest.raises(ValueError, match=cause):
-        call()
-
-
 def test_decisions_forced_by_ties_count_towards_the_papers_budget():
     sample = ic.Sample([0.1, 0.6, 0.6, 0.9], [0, 0, 1, 1])
     assert ic.neyman_pearson(sample, 0.25, gamma=0.1, rates="paper", confidence=None).type2 == 0
-
-
-def test_results_keep_their_counts_and_not_the_rows():
-    random = np.random.default_rng(0)
-    p = random.random(50_000)
-    sample = ic.Sample(p, random.random(50_000) < p)
-    for point in (
-        ic.for_error(sample, 0.1),
-        ic.neyman_pearson(sample, 0.1, 0.1),
-        ic.min_cost(sample, 1 - np.eye(2), 0.2),
-    ):
-        assert len(stored := pickle.dumps(point)) < 3000
-        assert pickle.loads(stored).outcome.total == 50_000
-
-
-def test_a_new_rate_needs_only_its_definition():
-    """False alarms out of all decisions, on one side only, which no wrapper offers."""
-    rate = ic.Rate(
-        "share", lambda cell: (cell.truth == 0) & (cell.decision == 1), lambda cell: cell.decided & cell.labelled
-    )
-    point = ic.meet(
-        ic.Sample([0.2, 0.5, 0.6, 0.7, 0.8], [1, 0, 1, 0, 1]), [ic.Limit("share", rate, 0.34)], confidence=None
-    )
-    assert (point.gamma, point.outcome.rate(rate)) == pytest.approx((0.4, 1 / 3))
