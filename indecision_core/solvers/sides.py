@@ -8,7 +8,7 @@ This is the paper's section 2.1. See "Neyman–Pearson" and "Several limits at o
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
@@ -229,20 +229,9 @@ class Frontier:
     type1: Floats
     type2: Floats
     risk: Floats
-    pair: Pair = field(repr=False)
-    sides: Sides = field(repr=False)
 
     @classmethod
     def of(cls, sides: Sides, pair: Pair, types: Sequence[Rate], refused: Mask | bool = False) -> Frontier:
         gamma = np.where(refused, np.nan, sides.gamma(pair))
         type1, type2, risk = (np.where(np.isnan(gamma), np.nan, sides.value(rate, pair)) for rate in (*types, RISK))
-        return cls(gamma, type1, type2, risk, pair, sides)
-
-    @property
-    def exhausted(self) -> Mask:
-        """Where class 0 is never decided."""
-        return (self.pair.zeros == 0) & np.isfinite(self.gamma)
-
-    def rule(self, index: int | tuple[int, ...]) -> Rule:
-        zeros, ones = np.broadcast_arrays(*self.pair)
-        return self.sides.rule(Pair(zeros[index], ones[index]))
+        return cls(gamma, type1, type2, risk)
