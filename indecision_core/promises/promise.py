@@ -11,10 +11,6 @@ from ..rules.rule import Rule
 CONDITIONS = ("each_class", "each_group", "prevalence", "max_weight", "units", "best_of")
 
 
-def _stated(name: str) -> Any:
-    return property(lambda promise: promise.stated.get(name))
-
-
 @dataclass(frozen=True)
 class Promise:
     """With probability `confidence` over the draw of the data, a returned rule's true rates are within the limits.
@@ -33,7 +29,17 @@ class Promise:
     stated: dict[str, float]
     conditions: dict[str, Any] = field(default_factory=dict)
 
-    delta, alpha, beta = map(_stated, ("delta", "alpha", "beta"))
+    @property
+    def delta(self) -> float | None:
+        return self.stated.get("delta")
+
+    @property
+    def alpha(self) -> float | None:
+        return self.stated.get("alpha")
+
+    @property
+    def beta(self) -> float | None:
+        return self.stated.get("beta")
 
     def __repr__(self) -> str:
         return f"Promise({', '.join(f'{name}={value!r}' for name, value in self.to_dict().items())})"
