@@ -10,6 +10,7 @@ from .ladder import count_ladder
 from .rates import Rate
 
 PLAIN_GAP = 2.2  # Kuiper's statistic exceeds this in about 1 of 500 files whose labels are missing at random
+MOST_UNSEEN = 0.05  # of a decision's cases may be unlike any labelled one, as a few often are by chance
 MOST_SPLITS = 2  # rounds of cutting a decision's rows into stretches of score
 
 
@@ -93,7 +94,7 @@ class Audit:
     @property
     def largest_weights(self) -> Floats:
         """The most cases that a labelled one stands for, by decision."""
-        largest = np.zeros(self.counts.shape[1] - 1)
+        largest = np.ones(self.counts.shape[1] - 1)
         np.maximum.at(largest, self.decisions, self.weights)
         return largest
 

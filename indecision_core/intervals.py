@@ -48,6 +48,9 @@ class WeightSum:
     squares: Floats | float
     largest: Floats | float
 
+    def plus(self, cases: float) -> WeightSum:
+        return WeightSum(self.total + cases, self.squares + cases, self.largest)
+
 
 @dataclass(frozen=True, eq=False)
 class Spread:

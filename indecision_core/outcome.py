@@ -5,14 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from .audit import Audit
+from .audit import MOST_UNSEEN, Audit
 from .checks import Floats, Mask
 from .intervals import Spread, WeightSum, exact_interval, weighted_lower_bound, weighted_upper_bound
 from .promises.promise import Promise
 from .rates import GAMMA, RISK, Rate, error_types, ratio
 from .rules.rule import Rule
-
-MOST_UNSEEN = 0.05  # of a decision's cases may be unlike any labelled one, as a few often are by chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +24,7 @@ class Outcome:
     unscored : float
         How many of the undecided cases had no score.
     audit : Audit or None
-        Set where only some cases are labelled, and there are no other weights.
+        Set where only some cases are labelled, unless they were weighted to a prevalence.
     unweighted : array or None
         The cases as they are in the file, where `counts` weights them to the population.
     spread : Spread or None
@@ -35,6 +33,8 @@ class Outcome:
         The cells that the labels say nothing about. A rate that needs one of them is not known.
     weighted : bool
         Whether uneven labels were weighted back.
+    absent : (int, float) or None
+        A class with no case here, and the weight that it would have at the prevalence.
     """
 
     counts: Floats
@@ -44,6 +44,7 @@ class Outcome:
     spread: Spread | None = None
     unseen: Mask | None = None
     weighted: bool = False
+    absent: tuple[int, float] | None = None
 
     @classmethod
     def from_decided(cls, decided: Floats, class_totals: Floats, total: float) -> Outcome:
@@ -60,20 +61,23 @@ class Outcome:
         counts = audit.weighted()
         unseen = np.broadcast_to(counts[-1] > MOST_UNSEEN * counts.sum(axis=0), counts.shape)
         spread = self.spread and self.spread.scaled(audit.largest_weights)
-        return Outcome(counts, self.unscored, audit, self.counts, spread, unseen, weighted=True)
+        return Outcome(counts, self.unscored, audit, self.plain, spread, unseen, weighted=True)
 
-    def class_weights(self, prevalence: float) -> Floats | None:
-        """The weight of each of two classes that gives this share of class 1; None unless both occur."""
-        totals = self.counts[:2].sum(axis=1)
-        return self.total * np.array([1 - prevalence, prevalence]) / totals if totals.all() else None
+    def at_prevalence(self, prevalence: float, whole: Outcome) -> Outcome:
+        """With a weight for each of two classes, so that class 1 has this share of the `whole` that these are part of.
 
-    def by_class(self, weights: Floats | None) -> Outcome:
-        """With a weight for each of two classes. With none, only rates within one true class can be known."""
-        if weights is None:
-            unseen = np.zeros(self.counts.shape, bool)
-            unseen[:2][~self.counts[:2].any(axis=1)] = True
-            return replace(self, unseen=unseen if self.unseen is None else unseen | self.unseen)
-        factors = np.r_[weights, 0, 0][:, None]
+        If a class is absent, only rates within the other can be known. If the labels miss some cases, none can.
+        """
+        shares, totals = np.array([1 - prevalence, prevalence]), whole.counts[:2].sum(axis=1)
+        if not totals.any() or (whole.weighted and whole.counts[-1].sum() > MOST_UNSEEN * whole.total):
+            return replace(self.as_counted, spread=self.spread, unseen=np.ones(self.counts.shape, bool))
+        if not totals.all():
+            unseen, lacking = np.zeros(self.counts.shape, bool), int(totals.argmin())
+            unseen[lacking] = True
+            unseen = unseen if self.unseen is None else unseen | self.unseen
+            mass = float(totals.sum() * shares[lacking] / shares[1 - lacking])
+            return replace(self, unseen=unseen, absent=(lacking, mass))
+        factors = np.r_[whole.total * shares / totals, 0, 0][:, None]
         spread = self._spread.scaled(factors)
         return replace(self, counts=self.counts * factors, audit=None, unweighted=self.plain, spread=spread)
 
@@ -167,15 +171,27 @@ class Outcome:
         events, rest = rate.cells(len(self.counts) - 2)
         return self._spread.summed(self.counts, events), self._spread.summed(self.counts, rest)
 
+    def extreme_sums(self, rate: Rate, *, highest: bool) -> tuple[WeightSum, WeightSum]:
+        """`sums`, with the cases that no label speaks for placed so as to make the rate highest, or else lowest."""
+        events, rest = self.sums(rate)
+        gaining = rate.cells(len(self.counts) - 2)[0 if highest else 1]
+        unknown = 0 if rate is GAMMA or not self.weighted else self.counts[-1].sum(where=gaining.any(axis=0))
+        if self.absent and gaining[self.absent[0]].any():
+            unknown += self.absent[1]
+        return (events.plus(unknown), rest) if highest else (events, rest.plus(unknown))
+
     def interval(self, rate: Rate, confidence: float = 0.95) -> tuple[float, float]:
         """A two-sided interval for a rate on data. It is exact, unless the cases are weighted or come in units."""
-        known = self.knows(rate)
+        known, tail = self.knows(rate), (1 - confidence) / 2
+        if self.absent and (rate is GAMMA or not known):
+            lowest, highest = (self.extreme_sums(rate, highest=end) for end in (False, True))
+            return float(weighted_lower_bound(*lowest, tail)), float(weighted_upper_bound(*highest, tail))
         if self.audit and not self.spread and rate is not GAMMA and (self.weighted or not known):
             return self.audit.interval(rate, confidence)
         if not known:
             return 0.0, 1.0
         if self.spread:
-            (events, rest), tail = self.sums(rate), (1 - confidence) / 2
+            events, rest = self.sums(rate)
             return float(weighted_lower_bound(events, rest, tail)), float(weighted_upper_bound(events, rest, tail))
         low, high = exact_interval(*rate.count(self.plain), confidence)
         return float(low), float(high)

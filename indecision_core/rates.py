@@ -143,7 +143,7 @@ def error_types(rates: str) -> tuple[Rate, Rate]:
 
 
 def limits_of(rates: str = "per_class", **stated: float | None) -> tuple[Limit, ...]:
-    """Limits from the keywords that state them. A new kind of limit is one more entry here.
+    """Limits from the keywords that state them.
 
     Parameters
     ----------

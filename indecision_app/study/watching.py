@@ -108,30 +108,24 @@ def _records(sample: ic.Sample, decisions: np.ndarray, claims: list[Claim], peri
         strata = sample.strata(decisions, batches=periods.of_row + 1)
     weighing = _Weighing.of(sample, decisions, strata)
     records = {claim: _Record(weighing.is_needed(claim.rate)) for claim in claims}
-    whole = Counts.of(sample, decisions, strata)
-    never_known = {claim for claim in claims if not claim.outcome(whole).knows(claim.rate)}
     for rows in members(periods.of_row, len(periods.starts)):
         counts = Counts.of(sample.part(rows), decisions[rows], strata and strata[rows])
         for claim, record in records.items():
             record.findings.append(claim.finding(counts))
             if record.needs_weights:
-                record.sums.append(_sums(claim, claim.outcome(counts), never_known=claim in never_known))
+                record.sums.append(_sums(claim, claim.outcome(counts)))
     return records
 
 
-def _sums(claim: Claim, outcome: ic.Outcome, *, never_known: bool) -> tuple[WeightSum, WeightSum]:
-    """A period in which the rate is not known is left out, unless that would leave out every period."""
-    if outcome.knows(claim.rate) and (outcome.unweighted is not None or outcome.unseen is None):
+def _sums(claim: Claim, outcome: ic.Outcome) -> tuple[WeightSum, WeightSum]:
+    """The cases that no label speaks for are given the benefit of the doubt, so that an alarm is deserved."""
+    if claim.rate is ic.GAMMA:  # it is watched both ways, so a period that lacks a class is left out
+        return (NOTHING, NOTHING) if outcome.absent else outcome.sums(claim.rate)
+    if outcome.knows(claim.rate):
         return outcome.sums(claim.rate)
-    if not (never_known and outcome.audit and claim.limit):
-        return NOTHING, NOTHING
-    # The cases that nobody labels are given the benefit of the doubt, so an alarm is certain to be deserved.
-    events, rest = outcome.sums(claim.rate)
-    involved = np.logical_or(*claim.rate.cells(len(outcome.counts) - 2)).any(axis=0)
-    unseen = outcome.counts[-1].sum(where=involved)
-    good = events if claim.limit.at_least else rest
-    good = WeightSum(good.total + unseen, good.squares + unseen, good.largest)
-    return (good, rest) if claim.limit.at_least else (events, good)
+    if claim.limit and (outcome.audit or outcome.absent):
+        return outcome.extreme_sums(claim.rate, highest=claim.limit.at_least)
+    return NOTHING, NOTHING
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from .cheapest import DataProblem
 from .recalibration import FOLDS, Recalibration
 
 STANDARD_ERRORS = 2  # by which a saving must stand clear of chance
-LEAST_SAVING = 0.005  # as a share of what mistakes and reviews cost; less is not worth a harder rule to explain
+LEAST_SAVING = 0.02  # as a share of what mistakes and reviews cost; less is not worth a harder rule to explain
 MOST_ROWS = 100_000  # of weighted rows, an even selection of this many settles the question
 
 
@@ -87,8 +87,11 @@ def try_recalibration(
     def clearly_below(challenger: Floats, holder: Floats) -> bool:
         saving = holder - challenger
         weights = 1 if rows.weights is None else rows.weights
-        error = np.sqrt(mean(weights * (saving - mean(saving)) ** 2) / rows.mass)
-        return mean(saving) > max(STANDARD_ERRORS * float(error), LEAST_SAVING * abs(mean(holder - unavoidable)))
+        # A rule that decides more may have been spared its rare, dear mistake, so it is charged with one more.
+        spared = float(np.max(weights * (challenger - unavoidable))) / rows.mass
+        error = np.sqrt(mean(weights * (saving - mean(saving)) ** 2) / rows.mass + spared**2)
+        least = max(STANDARD_ERRORS * float(error), LEAST_SAVING * abs(mean(holder - unavoidable)))
+        return mean(saving) - spared > least
 
     # The logistic curve has two parameters and smooth thresholds, so the isotonic one must earn its place.
     holder = logistic if clearly_below(logistic, plain) else plain

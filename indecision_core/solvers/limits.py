@@ -212,7 +212,7 @@ class Request:
         judged = source.labelled_part if each and self.spend is None else source
 
         def solver(cases: Cases) -> tuple[Rule, Sides, Pair]:
-            sides = Sides(judged, cases, each)
+            sides = Sides(judged, cases, each, may_drop_a_side=self.spend is None)
             pair = sides.within(limits) if self.spend is None else sides.spending(limits[0], self.spend)
             return sides.rule(pair), sides, pair
 

@@ -39,6 +39,7 @@ class Sides:
     source: Source
     cases: Cases
     confidence: float | None  # for each limit by itself
+    may_drop_a_side: bool = False  # whether a side with too few rows is left undecided, or leaves no rule at all
 
     @property
     def ladders(self) -> tuple[Ladder, Ladder]:
@@ -83,7 +84,7 @@ class Sides:
         errors = allowed_errors(self.source.class_rows(other_class), limit.most, self.confidence)
         promised = np.minimum(self.source.allowing(side, np.maximum(errors, 0)), observed)
         # A case in review counts as caught or cleared, so deciding nothing keeps any sensitivity or specificity.
-        return np.where(errors < 0, 0 if limit.at_least else TOO_FEW_ROWS, promised)
+        return np.where(errors < 0, 0 if limit.at_least or self.may_drop_a_side else TOO_FEW_ROWS, promised)
 
     def _allowed(self, limits: Sequence[Limit], furthest: Numbers) -> Stretches:
         """Find where on one side a threshold may lie. Position 0, which decides nothing, is always allowed.

@@ -20,16 +20,16 @@ def as_sampled(weighted: WeightedRows, decisions: Ints, strata: Strata | None) -
     """Count the decisions, allowing for sampling weights, units and missing labels, but for no prevalence."""
     rows = weighted.rows
     plain = _table(rows, decisions, rows.counts)
-    if rows.sampling_weights is not None:
-        no_labels = plain.any(axis=0) & ~plain[:-1].any(axis=0)
-        unseen = np.broadcast_to(no_labels, plain.shape) if rows.uneven_labels else None
+    masses = rows.counts if rows.sampling_weights is None else weighted.masses
+    if rows.sampling_weights is None:
+        spread = None if rows.units is None else _spread(rows, decisions, None, 0)
+        outcome = Outcome(plain, rows.unscored, spread=spread)
+    else:
         spread = _spread(rows, decisions, weighted.weights, weighted.heaviest_unseen)
-        counts = _table(rows, decisions, weighted.masses)
-        return Outcome(counts, rows.unscored, unweighted=plain, spread=spread, unseen=unseen)
-    outcome = Outcome(plain, rows.unscored, spread=None if rows.units is None else _spread(rows, decisions, None, 0))
-    if rows.labels is None or not rows.unlabelled:
+        outcome = Outcome(_table(rows, decisions, masses), rows.unscored, unweighted=plain, spread=spread)
+    if rows.labels is None or not outcome.counts[-1].any():
         return outcome
-    return outcome.audited(audit(rows, decisions, strata or strata_of(rows, decisions)))
+    return outcome.audited(audit(rows, masses, decisions, strata or strata_of(rows, decisions)))
 
 
 def _spread(rows: Rows, decisions: Ints, weights: Floats | None, heaviest_unseen: float) -> Spread:
@@ -69,9 +69,9 @@ def strata_in_batches(rows: Rows, decisions: Ints, batches: Ints) -> Strata:
     return replace(Strata.of(decisions, levels, labelled, rows.cases * has_labels[batches]), uneven=True)
 
 
-def audit(rows: Rows, decisions: Ints, strata: Strata) -> Audit:
+def audit(rows: Rows, masses: Floats | None, decisions: Ints, strata: Strata) -> Audit:
     truths, decision_of = rows.n_classes + 2, np.zeros(strata.of_row.max() + 1, np.intp)
     decision_of[strata.of_row] = decisions
     cells = strata.of_row * truths + rows.require_labels() % truths
-    table = np.bincount(cells, rows.counts, len(decision_of) * truths).astype(np.float64)
+    table = np.bincount(cells, masses, len(decision_of) * truths).astype(np.float64)
     return Audit(decision_of, table.reshape(-1, truths), strata.uneven)

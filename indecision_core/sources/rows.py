@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..audit import Strata, uneven_stretch, unlike_all
+from ..audit import MOST_UNSEEN, Strata, uneven_stretch, unlike_all
 from ..checks import Floats, Index, Ints, Mask
 from ..scores import Scores
 from ..tolerances import FAR
@@ -109,18 +109,38 @@ class Rows:
             return 0
         return self.total - self.unlabelled - int(np.count_nonzero(np.bincount(self.units[self.labelled])))
 
-    @cached_property
-    def uneven_labels(self) -> bool:
-        """Whether having a label plainly depends on the score, in a way that no sampling weights put right."""
-        if self.labels is None or not self.unlabelled:
-            return False
+    @property
+    def _compared(self) -> tuple[list[Floats], Index]:
+        """The orders that labelling might follow, and the independent rows on which to test that."""
         rows = self.with_scores if self.units is None else self.has_score & self.any_row_of_each_unit
         orders = [self.scored.levels] if self.n_classes == 2 else [self.scored.top[0].astype(float), self.scored.top[1]]
-        labelled, counts = self.labelled[rows], pick(self.counts, rows)
-        uneven = any(uneven_stretch(order[rows], labelled, counts) for order in orders)
-        if uneven and self.sampling_weights is not None:
-            return any(unlike_all(order[rows], self.sampling_weights[rows] * labelled, counts) for order in orders)
-        return uneven
+        return [order[rows] for order in orders], rows
+
+    @cached_property
+    def labels_follow_scores(self) -> bool:
+        """Whether having a label plainly depends on the score."""
+        if self.labels is None or not self.unlabelled:
+            return False
+        orders, rows = self._compared
+        return any(uneven_stretch(order, self.labelled[rows], pick(self.counts, rows)) for order in orders)
+
+    @cached_property
+    def weights_undo_labelling(self) -> bool:
+        """Whether the sampling weights make the labelled rows, which follow the score, like all the rows."""
+        if self.sampling_weights is None or not self.labels_follow_scores:
+            return False
+        orders, rows = self._compared
+        weights = (self.sampling_weights * self.labelled)[rows]
+        return not any(unlike_all(order, weights, pick(self.counts, rows)) for order in orders)
+
+    @property
+    def uneven_labels(self) -> bool:
+        return self.labels_follow_scores and not self.weights_undo_labelling
+
+    @property
+    def labels_reach_all(self) -> bool:
+        """Whether nearly every row has labelled rows with scores like its own."""
+        return self.label_weights is None or bool(self.cases @ self.label_weights >= (1 - MOST_UNSEEN) * self.total)
 
     @cached_property
     def label_weights(self) -> Floats | None:

@@ -146,8 +146,8 @@ class Sample(Source):
         return Sample._of(self._weighted.reweighted(prevalence, max_weight))
 
     def at_prevalence(self, prevalence: float) -> Sample:
-        """As `reweighted`, but a file that lacks a class is kept: its rates within the other can still be known."""
-        if self.labels is None or self.n_classes != 2 or self.class_totals.all():
+        """As `reweighted`, but a file that cannot be weighted is kept, for what it can still show."""
+        if self.labels is None or self.n_classes != 2 or (self.class_totals.all() and self.rows.labels_reach_all):
             return self.reweighted(prevalence=prevalence)
         return Sample._of(replace(self._weighted, weighting=Weighting(prevalence=check_rate("prevalence", prevalence))))
 
@@ -376,7 +376,7 @@ class Sample(Source):
     def count(self, decisions: Ints, strata: Strata | None = None) -> Outcome:
         """The outcome of giving these decisions, one a row. `strata` are found from these rows unless given."""
         outcome = counting.as_sampled(self._weighted, decisions, strata)
-        return outcome.by_class(outcome.class_weights(self.prevalence)) if self.prevalence else outcome
+        return outcome.at_prevalence(self.prevalence, outcome) if self.prevalence else outcome
 
     def count_each(self, decisions: Ints, cells: Ints, n_cells: int, strata: Strata | None = None) -> list[Outcome]:
         """The outcome within each of some cells, such as groups. A prevalence is that of all the rows together."""
@@ -386,8 +386,8 @@ class Sample(Source):
         ]
         if not self.prevalence:
             return outcomes
-        weights = counting.as_sampled(self._weighted, decisions, strata).class_weights(self.prevalence)
-        return [outcome.by_class(weights) for outcome in outcomes]
+        whole = counting.as_sampled(self._weighted, decisions, strata)
+        return [outcome.at_prevalence(self.prevalence, whole) for outcome in outcomes]
 
     def strata(self, decisions: Ints, batches: Ints | None = None) -> Strata:
         """Find strata within which labels look random. Each of any `batches` may have its own share of labels."""
@@ -396,7 +396,7 @@ class Sample(Source):
         return counting.strata_in_batches(self.rows, decisions, batches)
 
     def audit(self, decisions: Ints, strata: Strata) -> Audit:
-        return counting.audit(self.rows, decisions, strata)
+        return counting.audit(self.rows, self.counts, decisions, strata)
 
 
 def as_sample(source: Source, otherwise: str) -> Sample:

@@ -34,23 +34,22 @@ class WeightedRows:
     average: float = 1
 
     def reweighted(self, prevalence: float | None, max_weight: float | None) -> WeightedRows:
-        """Weight the rows by their sampling weights, or else to a prevalence. Uneven labels are weighted back too."""
+        """Weight the rows by their sampling weights, or else to a prevalence."""
         rows, given = self.rows, self.rows.sampling_weights
         if given is not None and prevalence is not None:
             raise ValueError(
                 "give sampling weights or a prevalence, not both: the weights already say how common each class is"
             )
         if given is not None:
-            weights = given if rows.labels is None else given * rows.labelled
-            weighting = Weighting(max_weight=_largest_weight(weights * (rows.cases > 0), max_weight))
+            of_labelled = given if rows.labels is None else given * rows.labelled
+            weights = of_labelled if rows.weights_undo_labelling else given
+            weighting = Weighting(max_weight=_largest_weight(of_labelled * (rows.cases > 0), max_weight))
         elif max_weight is not None:
             raise ValueError("max_weight goes with sampling weights")
         elif prevalence is not None:
             weights, weighting = _prevalence_weights(rows, prevalence), Weighting(prevalence=float(prevalence))
         else:
             return self
-        if rows.label_weights is not None:
-            weights = weights * rows.label_weights
         average = float(weights @ rows.cases) / rows.total
         return WeightedRows(rows, weighting, weights / average, average)
 
@@ -68,9 +67,7 @@ class WeightedRows:
     @cached_property
     def masses(self) -> Floats | None:
         """How much of the population each row stands for; None if each is one case."""
-        if self.weights is None:
-            return self.rows.counts
-        return self.weights if self.rows.counts is None else self.rows.counts * self.weights
+        return _product(self.rows.counts, self.weights)
 
     def mass_of(self, chosen: Mask) -> float:
         return float(np.count_nonzero(chosen) if self.masses is None else self.masses.sum(where=chosen))
@@ -85,29 +82,34 @@ class WeightedRows:
     def unscored_mass(self) -> float:
         return self.mass_of(~self.rows.has_score) if self.rows.unscored else 0
 
+    @cached_property
+    def labelled_stand_for_all(self) -> bool:
+        """Whether the labelled rows carry all the weight, so that the others need not be allowed for."""
+        return not self.rows.unlabelled or (self.weights is not None and not self.mass_of(~self.rows.labelled))
+
     @property
     def label_weights(self) -> Floats | None:
         """The weights for uneven labels, unless `weights` include them already."""
-        return self.rows.label_weights if self.weights is None else None
+        return None if self.labelled_stand_for_all else self.rows.label_weights
 
     @property
     def label_masses(self) -> Floats | None:
         """How much of the population each row's label stands for."""
-        return self.masses if self.label_weights is None else self.rows.cases * self.label_weights
+        return _product(self.masses, self.label_weights)
 
     @cached_property
     def class_totals(self) -> Floats:
         labels, masses, n_classes = self.rows.require_labels(), self.label_masses, self.rows.n_classes
         if n_classes == 2 and masses is None:  # two comparisons are several times quicker than a bincount
             return np.array([np.count_nonzero(labels == k) for k in (0, 1)], np.float64)
-        if self.rows.unlabelled:
+        if labels.min(initial=0) < 0:
             labels = labels % (n_classes + 2)  # "not labelled" comes last
         return np.bincount(labels, masses, n_classes)[:n_classes].astype(np.float64)
 
     @cached_property
     def heaviest(self) -> float:
         """The most cases that one independent case stands for: through its weight, its unit or uneven labels."""
-        weights = self.label_weights if self.weights is None else self.weights
+        weights = _product(self.weights, self.label_weights)
         if self.rows.units is not None:
             return float(np.bincount(self.rows.units, weights).max())
         if weights is None:
@@ -118,6 +120,13 @@ class WeightedRows:
     def heaviest_unseen(self) -> float:
         """The largest sampling weight that the population may hold, on the scale of `weights`."""
         return (self.max_weight or 0) / self.average
+
+
+def _product(first: Floats | None, second: Floats | None) -> Floats | None:
+    """Multiply two columns, where None is a column of ones."""
+    if first is None or second is None:
+        return second if first is None else first
+    return first * second
 
 
 def _largest_weight(weights: Floats, stated: float | None) -> float:
@@ -134,8 +143,14 @@ def _prevalence_weights(rows: Rows, prevalence: float) -> Floats:
     if rows.n_classes != 2 or rows.others:
         raise ValueError("a prevalence is for two classes, with no truth that is neither")
     share, labels = check_rate("prevalence", prevalence), rows.require_labels()
+    if not rows.labels_reach_all:
+        raise ValueError(
+            "a prevalence needs labels for cases of every score, and whole ranges of these scores have none, so the "
+            "file does not show how either class is scored"
+        )
     masses = rows.cases if rows.label_weights is None else rows.cases * rows.label_weights
     totals = np.array([masses.sum(where=labels == k) for k in (0, 1)])
     if not totals.all():
         raise ValueError("a prevalence needs labelled cases of both classes")
-    return np.r_[np.array([1 - share, share]) / totals, 0][labels]
+    by_class = np.r_[np.array([1 - share, share]) / totals, 0][labels]
+    return by_class if rows.label_weights is None else by_class * rows.label_weights

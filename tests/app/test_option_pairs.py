@@ -81,9 +81,8 @@ def simulated(kind, gaps):
 
 def with_masses(rows, keywords):
     """`mass` is how much of the population a row stands for."""
-    labelled = rows.y.notna()
     if "weight" in keywords:
-        return rows.assign(mass=rows.w * labelled)
+        return rows.assign(mass=rows.w)
     if "prevalence" in keywords:
         share = keywords["prevalence"]
         weights = {0: (1 - share) / (rows.y == 0).sum(), 1: share / (rows.y == 1).sum()}

@@ -59,3 +59,8 @@ def test_results_keep_their_counts_and_not_the_rows():
     ):
         assert len(stored := pickle.dumps(point)) < 3000
         assert pickle.loads(stored).outcome.total == 50_000
+
+
+def test_a_row_with_no_label_may_stand_for_no_case():
+    sample = ic.Sample([0.1, 0.5, 0.9], np.ma.masked_array([0, 0, 1], [False, True, False]), counts=[2, 0, 3])
+    assert sample.class_totals.tolist() == [2, 3]
