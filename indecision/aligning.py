@@ -1,10 +1,16 @@
 """pandas objects meet by index, as they do in pandas. Anything else is matched by position."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from indecision_app.study.request import Stated
 from indecision_app.tables import InputError
+from indecision_app.tables.errors import listed
+from indecision_app.tables.values import names
 
 type Indexed = pd.Series | pd.DataFrame
 
@@ -60,3 +66,23 @@ def _unmatched(reason: str) -> InputError:
     return InputError(
         f"{reason} Series are matched by index. Give them the same one, or use .to_numpy() to match by position."
     )
+
+
+def in_class_order(stated: Stated, classes: Sequence[str]) -> Stated:
+    """Match costs, prices and shares that come with an index to the classes by name."""
+
+    def places(index: pd.Index, keyword: str) -> list[int]:
+        found = names.class_indices(list(classes), [str(name) for name in index])
+        if sorted(found) == list(range(len(index))):
+            return found
+        if isinstance(index, pd.RangeIndex):
+            return list(range(len(index)))
+        raise InputError(f"{keyword}= is labelled {listed(index.astype(str))}, but the classes are {listed(classes)}.")
+
+    def ordered(values: Any, keyword: str) -> Any:
+        if isinstance(values, pd.DataFrame):
+            return values.to_numpy()[np.ix_(places(values.index, keyword), places(values.columns, keyword))]
+        return values.to_numpy()[places(values.index, keyword)] if isinstance(values, pd.Series) else values
+
+    by_class = {keyword: ordered(getattr(stated, keyword), keyword) for keyword in ("costs", "abstain_cost", "shares")}
+    return replace(stated, **by_class)

@@ -12,6 +12,7 @@ from indecision_app.study.request import KEYWORDS, Stated
 from indecision_app.study.subject import Subject
 from indecision_app.tables import InputError, read_scores
 
+from .aligning import in_class_order
 from .fit import Fit
 from .inputs import Given, questions_name_keywords
 from .keywords import CalibrateKeywords, Column, Data, Keywords, Place, known
@@ -172,9 +173,12 @@ def on_mixture(subject: Subject, keywords: Keywords) -> Fit:
 
 
 def fitted(subject: Subject, stated: Stated, destinations: Destinations = NOWHERE) -> Fit:
+    stated = in_class_order(stated, subject.layout.classes)
     made = calibration.calibrate(subject, stated.request(subject))
     if made.refusal:
         raise with_advice(made.refusal)
+    if isinstance(subject.file, Path) and subject.reading:
+        subject.reading.table.digest  # noqa: B018  taken now, since the file may change before the rule is saved
     destinations.write_calibration(made)
     return Fit(made)
 

@@ -47,7 +47,7 @@ class Given:
         if isinstance(data, str | PathLike):
             if held:
                 raise InputError(f"With a file, {next(iter(held))} must be the name of one of its columns.")
-            return cls(file_or_bytes(Path(data)), Path(data).name, stated)
+            return cls(file_or_bytes(Path(data).absolute()), Path(data).name, stated)
         data, held, index = _matched(data, held)
         columns = _named_columns(data, [*needed, *_names_in(stated)] if needed else ())
         if columns is None:

@@ -9,7 +9,7 @@ import numpy as np
 import indecision_core as ic
 
 from ..study.calibration import Calibration
-from ..study.verdicts import Claim, Finding
+from ..study.verdicts import Claim, Finding, Verdict
 from .rule_words import parts_in_words
 from .sentences.targets import rate_names
 from .words import Words, capital, money, number, percent, plain
@@ -53,9 +53,12 @@ class Grid:
 
 def with_interval(rate: Finding) -> str:
     low, high = rate.interval
-    if rate.value is None:
-        return "undefined" if rate.known else "not known"
-    return f"{percent(rate.value)} ({percent(low)[:-1]}–{percent(high)})"
+    span = f"({percent(low)[:-1]}–{percent(high)})"
+    if rate.value is not None:
+        return f"{percent(rate.value)} {span}"
+    if rate.known:
+        return "undefined"
+    return "not known" if rate.verdict in (Verdict.DESCRIBED, Verdict.CONSISTENT) else f"not known exactly {span}"
 
 
 def events_of_trials(rate: Finding) -> str:

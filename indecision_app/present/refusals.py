@@ -34,9 +34,10 @@ def explained(refusal: ic.Unreachable) -> str:
 
 
 def with_advice(refusal: ic.Unreachable) -> ic.Unreachable:
-    """Return the same refusal, with the whole explanation as its message."""
+    """Return the same refusal, with the whole explanation as its message and its `reason`."""
     advised = copy(refusal)
-    advised.args = (explained(refusal),)
+    advised.reason = explained(refusal)
+    advised.args = (advised.reason,)
     return advised
 
 

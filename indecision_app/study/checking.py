@@ -105,7 +105,7 @@ def check(saved: SignedRule, reading: Reading, request: CheckRequest) -> Check:
     if request.time:
         periods = Periods.of(reading.days(request.time, request.dates)[rows], request.every or "week")
         watch, undated = _over_time(saved, independent, decisions[rows], [*overall, *cells], periods)
-    priced = target.objective == "cost" and labelled
+    priced = target.objective == "cost" and labelled and outcome.knows(ic.RISK)
     return Check(
         saved,
         reading,

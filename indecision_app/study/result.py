@@ -105,6 +105,9 @@ class Attempt:
 def attempt(subject: Subject, target: Target, *, quick: bool = False) -> Attempt:
     """A `quick` attempt is for a drag: it skips the pass over the rows, and the advice in a refusal."""
     subject, trial = target.studied(subject), None
+    if target.objective == "cost" and subject.sample and not subject.sample.rows.labels_reach_all:
+        reason = "What a rule costs cannot be measured, because whole ranges of the scores have no labelled case."
+        return Attempt(subject, target, None, ic.Unreachable(reason, cause="uneven_labels"), None)
     if target.recalibrate == AUTO:
         trial = target.try_recalibration(subject)
         target = replace(target, recalibrate=trial.method if trial and trial.clearly_cheaper else None)

@@ -108,6 +108,8 @@ def overall_claims(rule: ic.Rule, target: Target, layout: Layout, *, labelled: b
     # A share to review is a limit on the next file only where it was promised: else half of all files exceed it.
     cap = target.cap if target.confidence else ()
     limits = {limit.stated: limit for limit in (*target.limits, *cap) if rule.may_decide(limit.rate.side)}
+    if labelled:
+        rates += [rate for rate in limits if rate not in rates]
     return [Claim(rate, limits.get(rate)) for rate in rates]
 
 

@@ -20,10 +20,11 @@ from .scoring import (
 )
 from .table import Table
 from .values import hints, names
-from .values.columns import Column
+from .values.columns import Column, Levels
 from .values.dates import days_of, looks_like_dates
 from .values.names import match_names
 
+MOST_STRAYS = 0.01  # as a share of the rows; if more values occur only once, they are the column's own
 MOST_OFFERED = 50  # values, for a column to be offered as a grouping
 
 
@@ -116,7 +117,11 @@ class Reading:
     def groups(self, column: str) -> tuple[tuple[str, ...], np.ndarray]:
         """Return the column's values in sorted order, and the place among them of each of the sample's rows."""
         levels = self.table.by_name[match_names([column], self.table.columns)[0]].classes()
-        return tuple(name or "(empty)" for name in levels.names), levels.codes.astype(np.intp)
+        found, codes = tuple(name or "(empty)" for name in levels.names), levels.codes.astype(np.intp)
+        if not (strays := _strays(levels)).any():
+            return found, codes
+        kept = tuple(name for name, is_stray in zip(found, strays, strict=True) if not is_stray)
+        return (*kept, "(values seen once)"), np.where(strays, len(kept), np.cumsum(~strays) - 1)[codes]
 
     def grouped_by(self, column: str | None) -> Reading:
         """Return the same reading, with each row's value of this column as its group; or with no groups."""
@@ -190,8 +195,20 @@ class Reading:
         return (column for name, column in self.table.probe.items() if name not in taken)
 
 
+def _strays(levels: Levels) -> np.ndarray:
+    """Mark values that occur once in a column that otherwise repeats. Such a cell may be somebody's private note."""
+    once = (levels.totals == 1) & np.array([bool(name) for name in levels.names])
+    return once & (once.sum() <= MOST_STRAYS * levels.totals.sum())
+
+
+def _repeated(levels: Levels) -> tuple[str, ...]:
+    strays = {levels.names[place] for place in np.flatnonzero(_strays(levels))}
+    return tuple(name for name in levels.seen() if name not in strays)
+
+
 def _group_names(column: Column) -> tuple[str, ...]:
-    found = tuple(column.levels.seen()) if column.levels else None
+    levels = column.levels
+    found = _repeated(levels) if levels else None
     if found is None or len(found) > MOST_GROUPS:
         raise InputError(f"{quoted(column.name)} has over {MOST_GROUPS} distinct values: too many for groups.")
     if not found:

@@ -1,5 +1,6 @@
 """What must hold when options meet, beyond the figures that test_option_pairs.py compares."""
 
+import hashlib
 import html
 import re
 import shlex
@@ -212,3 +213,43 @@ def test_no_output_replaces_the_data(tmp_path):
 def test_another_librarys_keyword_is_pointed_to_ours(wrong, right):
     with pytest.raises(TypeError, match=f"use {right}="):
         indecision.calibrate(drawn(), **{wrong: 0.9})
+
+
+def test_a_limit_with_too_few_rows_leaves_its_class_undecided_whichever_way_it_is_stated():
+    as_error = indecision.calibrate(drawn(), alpha=0.0001, npv=0.9)
+    as_rate = indecision.calibrate(drawn(), specificity=0.9999, npv=0.9)
+    assert as_error.rule == as_rate.rule and as_error.not_met == ["alpha"]
+
+
+def test_costs_with_an_index_are_matched_to_the_classes_by_name():
+    rows = drawn().replace({"y": {0: "well", 1: "ill"}})
+    costs = pd.DataFrame([[0, 40], [10, 0]], index=["ill", "well"], columns=["ill", "well"])
+    named = indecision.calibrate(rows, positive="ill", costs=costs, abstain_cost=pd.Series({"ill": 2, "well": 3}))
+    assert named.rule == indecision.calibrate(rows, positive="ill", costs=[[0, 10], [40, 0]], abstain_cost=[3, 2]).rule
+    with pytest.raises(ValueError, match="the classes are"):
+        indecision.calibrate(rows, positive="ill", costs=costs.rename(columns=str.swapcase).add_suffix(" said"))
+
+
+@pytest.mark.parametrize("option", ["each_group", "by"])
+def test_a_stray_note_in_a_column_of_groups_reaches_no_output(option, tmp_path):
+    rows = drawn().assign(site=np.where(np.arange(3000) % 2, "north", "south"))
+    rows.loc[5, "site"] = "ring on Tuesday about the biopsy"
+    indecision.calibrate(rows, delta=0.08, out=tmp_path / "r.json", report=tmp_path / "r.html", **{option: "site"})
+    written = (tmp_path / "r.json").read_text() + (tmp_path / "r.html").read_text()
+    assert "north" in written and "biopsy" not in written
+
+
+def test_a_fit_remembers_the_file_that_it_read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    drawn().to_csv("in.csv", index=False)
+    digest, fit = (
+        hashlib.sha256((tmp_path / "in.csv").read_bytes()).hexdigest(),
+        indecision.calibrate("in.csv", delta=0.05),
+    )
+    drawn(seed=1).to_csv("in.csv", index=False)
+    (tmp_path / "below").mkdir()
+    monkeypatch.chdir(tmp_path / "below")
+    with pytest.raises(ValueError, match=r"in\.csv"):
+        fit.save("../in.csv", force=True)
+    fit.save("rule.json")
+    assert digest in (tmp_path / "below" / "rule.json").read_text()

@@ -66,8 +66,8 @@ def test_one_sentence_becomes_the_whole_explanation(case):
 def test_advice_and_pickling_keep_the_refusal_whole(case):
     refusal = refusal_in(case)
     restored = pickle.loads(pickle.dumps(with_advice(refusal)))
-    assert str(restored) == explained(restored) == explained(refusal) != str(refusal)
-    assert vars(restored) == vars(refusal)
+    assert str(restored) == restored.reason == explained(refusal) != str(refusal)
+    assert vars(restored) == vars(refusal) | {"reason": restored.reason}
 
 
 def test_a_sliders_refusal_has_no_words():

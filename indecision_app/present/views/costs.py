@@ -26,7 +26,9 @@ SIMPLER_POLICY = "A simpler policy did better here. The scores may not be true p
 def cost_view(made: Calibration, words: Words, brief: bool) -> View:
     subject, target, result = made.subject, made.target, made.result
     if result is None:
-        headline = f"{stressed('This cap on reviews is out of reach')} for these {words.cases}."
+        no_labels = made.refusal and made.refusal.cause == "uneven_labels"
+        what = "The cost cannot be measured" if no_labels else "This cap on reviews is out of reach"
+        headline = f"{stressed(what)} for these {words.cases}."
         return View(Frame(headline, [why_not(made)]))
     point, costing = made.point, Costing.of(subject, target)
     assert isinstance(point, ic.CostPoint)
