@@ -7,6 +7,7 @@ from scipy import special
 
 import indecision_core as ic
 from indecision_app.study.examples import EXAMPLES
+from indecision_app.study.scenario import defaults_for
 from indecision_app.study.subject import example_subject
 
 from .common import figure_1, row, table
@@ -37,7 +38,7 @@ def _small_files() -> None:
     _, p, y = figure_1(2_000_000)
     populations = {"Figure 1, δ = 5%": (ic.Sample(p.round(5), y), 0.05)}
     populations |= {
-        f"{e.title}, δ = {e.delta:.0%}": (example_subject(name).source, e.delta)
+        f"{e.title}, δ = {defaults_for(name).delta:.0%}": (example_subject(name).source, defaults_for(name).delta)
         for name, e in EXAMPLES.items()
         if name != "answers"
     }

@@ -10,8 +10,21 @@
 lazy from indecision_core import Unreachable
 
 lazy from .calibrating import calibrate, load
+lazy from .comparing import tradeoffs
 lazy from .exploring import App, explore
 lazy from .fit import Check, Fit
-lazy from .plots import Mixture, plot
+lazy from .plots import Mixture, plot, plot_phase
 
-__all__ = ["App", "Check", "Fit", "Mixture", "Unreachable", "calibrate", "explore", "load", "plot"]
+__all__ = [
+    "App",
+    "Check",
+    "Fit",
+    "Mixture",
+    "Unreachable",
+    "calibrate",
+    "explore",
+    "load",
+    "plot",
+    "plot_phase",
+    "tradeoffs",
+]

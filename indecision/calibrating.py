@@ -7,6 +7,7 @@ import indecision_core as ic
 from indecision_app.exports import RuleFile
 from indecision_app.exports.saving import Destinations
 from indecision_app.present.refusals import with_advice
+from indecision_app.present.words import Audience
 from indecision_app.study import calibration
 from indecision_app.study.request import KEYWORDS, Stated
 from indecision_app.study.subject import Subject
@@ -15,11 +16,12 @@ from indecision_app.tables import InputError, read_scores
 from .aligning import in_class_order
 from .fit import Fit
 from .inputs import Given, questions_name_keywords
-from .keywords import CalibrateKeywords, Column, Data, Keywords, Place, known
+from .keywords import CalibrateKeywords, Column, Data, Keywords, Place, WordKeywords, known
 from .refusals import brief_refusals
 
-NOWHERE = Destinations()
-ON_MIXTURES = {*KEYWORDS, "out", "report", "force"} - {"each_group", "amount", "prevalence", "max_weight"}
+ANYONE, NOWHERE = Audience(), Destinations()
+DATA_ONLY = {"each_group", "amount", "prevalence", "max_weight"}
+ON_MIXTURES = {*KEYWORDS, "out", "report", "force", *WordKeywords.__annotations__} - DATA_ONLY
 
 
 @brief_refusals
@@ -128,6 +130,14 @@ def calibrate(data: Data | None = None, label: Column | None = None, **keywords:
         The decimal mark of numbers that are written as text.
     sheet, encoding : str
         For a path: the workbook's sheet, or the text's encoding.
+    cases, undecided : str
+        Your own words for the sentences, charts and report, such as "patients" and "seen by a doctor".
+    names : list of str
+        What to call the classes there, with the negative one first. `decide` still gives the data's own names.
+    volume : int, default 1000
+        Counts are given out of this many cases.
+    title : str
+        The report's title.
     out, report : path
         Where to write the rule file, and the HTML report.
     force : bool
@@ -151,36 +161,46 @@ def calibrate(data: Data | None = None, label: Column | None = None, **keywords:
     0.5
     """
     given = known(keywords, CalibrateKeywords) | {"label": label}
-    if "confidence" in given and given["confidence"] is None:
-        given["no_guarantee"] = True
     if isinstance(data, ic.Mixture):
         return on_mixture(Subject.of_mixture(data), given)
-    table = Given.of(data, given)
+    table = Given.of(data, promising(given))
     stated, destinations = Stated.of(table.keywords), _destinations(keywords, table.source)
+    audience = Audience.stated(keywords)
     destinations.check()
     with questions_name_keywords():
-        reading = read_scores(table.table(), table.choices)
-        return fitted(Subject.of(reading, table.source, table.opening["encoding"]), stated, destinations)
+        return fitted(subject_of(table), stated, audience, destinations)
 
 
-def on_mixture(subject: Subject, keywords: Keywords) -> Fit:
+def promising(keywords: Keywords) -> Keywords:
+    """`confidence=None` is another way to ask for no promise."""
+    return keywords | {"no_guarantee": True} if keywords.get("confidence", 1) is None else keywords
+
+
+def subject_of(table: Given) -> Subject:
+    return Subject.of(read_scores(table.table(), table.choices), table.source, table.opening["encoding"])
+
+
+def for_mixture(keywords: Keywords) -> Keywords:
     """A mixture's figures are exact, so there is nothing to promise."""
     for name, value in keywords.items():
         if value is not None and value is not False and name not in ON_MIXTURES:
             raise InputError(f"{name} is for data, and this is a mixture.")
-    stated = Stated.of(keywords | {"no_guarantee": True, "confidence": None})
-    return fitted(subject, stated, _destinations(cast(CalibrateKeywords, keywords), None))
+    return keywords | {"no_guarantee": True, "confidence": None}
 
 
-def fitted(subject: Subject, stated: Stated, destinations: Destinations = NOWHERE) -> Fit:
-    stated = in_class_order(stated, subject.layout.classes)
-    made = calibration.calibrate(subject, stated.request(subject))
+def on_mixture(subject: Subject, keywords: Keywords) -> Fit:
+    destinations = _destinations(cast(CalibrateKeywords, keywords), None)
+    return fitted(subject, Stated.of(for_mixture(keywords)), Audience.stated(keywords), destinations)
+
+
+def fitted(subject: Subject, stated: Stated, audience: Audience = ANYONE, destinations: Destinations = NOWHERE) -> Fit:
+    made = calibration.calibrate(subject, in_class_order(stated, subject.layout.classes).request(subject))
     if made.refusal:
         raise with_advice(made.refusal)
     if isinstance(subject.file, Path) and subject.reading:
         subject.reading.table.digest  # noqa: B018  taken now, since the file may change before the rule is saved
-    destinations.write_calibration(made)
-    return Fit(made)
+    destinations.write_calibration(made, audience.words(made.subject.layout))
+    return Fit(made, audience)
 
 
 def _destinations(keywords: CalibrateKeywords, source: object) -> Destinations:
@@ -189,12 +209,14 @@ def _destinations(keywords: CalibrateKeywords, source: object) -> Destinations:
 
 
 @brief_refusals
-def load(path: Place) -> Fit:
+def load(path: Place, **words: Unpack[WordKeywords]) -> Fit:
     """Open a rule file, from `Fit.save`, the command line or the app.
 
     Parameters
     ----------
     path : str or Path
+    **words
+        `cases`, `names`, `undecided`, `volume` and `title`, as for `calibrate`.
 
     Returns
     -------
@@ -205,4 +227,4 @@ def load(path: Place) -> Fit:
     --------
     >>> load("rule.json").decide(new_cases)  # doctest: +SKIP
     """
-    return Fit(RuleFile.load(Path(path)))
+    return Fit(RuleFile.load(Path(path)), Audience.stated(known(words, WordKeywords)))

@@ -1,6 +1,7 @@
 """A rule with its evidence, and all that can be done with it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -16,17 +17,20 @@ from indecision_app.exports.report import report_on
 from indecision_app.exports.saving import Destinations
 from indecision_app.present.figures.dots import dots_spec, dots_svg
 from indecision_app.present.figures.plotly_figure import to_figure
+from indecision_app.present.sentences.methods import methods
 from indecision_app.present.views import view_of
 from indecision_app.present.views.checks import check_views
+from indecision_app.present.views.handover import handover_view
 from indecision_app.present.views.signed_rule import loaded_rule_view, printed_views
 from indecision_app.present.views.view import View, lines_of, lineup_of
-from indecision_app.present.words import Words, plain
+from indecision_app.present.words import Audience, Words, plain
 from indecision_app.study import checking
 from indecision_app.study.calibration import Calibration
 from indecision_app.tables import InputError
 from indecision_app.tables.opening import open_rows
 from indecision_app.tables.values import names
 
+from . import frames
 from .inputs import Given, questions_name_keywords
 from .keywords import CheckKeywords, Column, Data, DecideKeywords, Keywords, Place, known
 from .refusals import brief_refusals
@@ -43,8 +47,8 @@ class Check:
         With `time`, the first day of the period that raised it, as YYYY-MM-DD.
     """
 
-    def __init__(self, found: checking.Check, source: object) -> None:
-        self._found, self._source = found, source
+    def __init__(self, found: checking.Check, source: object, words: Words) -> None:
+        self._found, self._source, self._words = found, source, words
         self.verdict: str = found.verdict.word
         self.alarm: str | None = found.watch.alarm if found.watch else None
 
@@ -52,8 +56,13 @@ class Check:
         """What `indecision check --json` prints."""
         return figures.of_check(self._found)
 
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table, by name, as a data frame of numbers."""
+        return frames.of_check(self._found, self._words)
+
     def _views(self) -> list[View]:
-        return check_views(self._found, Words.of(self._found.saved.layout))
+        return check_views(self._found, self._words)
 
     def __repr__(self) -> str:
         return plain("\n".join(lines_of(self._views()))).strip()
@@ -85,8 +94,9 @@ class Fit:
     ([False, True], [True, <NA>])
     """
 
-    def __init__(self, made: Calibration | RuleFile) -> None:
-        self._made = made
+    def __init__(self, made: Calibration | RuleFile, audience: Audience | None = None) -> None:
+        self._made, self._audience = made, audience or Audience()
+        self._words = self._audience.words(made.layout if isinstance(made, RuleFile) else made.subject.layout)
         result = made.recorded if isinstance(made, RuleFile) else made.required()
         self.gamma: float = result.gamma
         self.risk: float | None = result.risk
@@ -94,8 +104,8 @@ class Fit:
         self.not_met: list[str] = [limit.name for limit in result.not_met]
         self.rule: ic.Rule = result.rule
 
-    def __reduce__(self) -> tuple[Callable[[str], Fit], tuple[str]]:
-        return _restored, (self._saved.dumps(),)
+    def __reduce__(self) -> tuple[Callable[..., Fit], tuple[str, dict[str, object]]]:
+        return _restored, (self._saved.dumps(), vars(self._audience))
 
     def __deepcopy__(self, _: object) -> Fit:
         return self
@@ -104,10 +114,6 @@ class Fit:
     def _saved(self) -> RuleFile:
         """Its digest takes a pass over the data."""
         return self._made if isinstance(self._made, RuleFile) else RuleFile.of(self._made)
-
-    @property
-    def _words(self) -> Words:
-        return Words.of(self._made.layout if isinstance(self._made, RuleFile) else self._made.subject.layout)
 
     def _inputs(self, checks: Sequence[Check] = ()) -> list[Path]:
         """The data files, which no output may replace."""
@@ -195,7 +201,7 @@ class Fit:
         request.require_fits(self._saved, str)
         with questions_name_keywords():
             reading = self._saved.read(given.table(), given.choices)
-            return Check(checking.check(self._saved, reading, request), given.source)
+            return Check(checking.check(self._saved, reading, request), given.source, self._words)
 
     @brief_refusals
     def save(self, path: Place, *, force: bool = False) -> None:
@@ -205,12 +211,24 @@ class Fit:
     @brief_refusals
     def report(self, path: Place, *checks: Check, force: bool = False) -> None:
         """Write the report, one HTML file, with any results of `check` in it."""
-        for check in checks:
-            if check._found.saved.rule != self.rule:
-                raise InputError("One of these checks is of another rule, so it cannot go into this rule's report.")
         made = None if isinstance(self._made, RuleFile) else self._made
-        text = report_on(self._saved, self._words, made, [check._found for check in checks])
+        text = report_on(self._saved, self._words, made, self._own(checks))
         Destinations(None, Path(path), self._inputs(checks), force).write(report=text)
+
+    @brief_refusals
+    def methods(self, *checks: Check) -> str:
+        """A paragraph for a paper or a model card, with this rule's own figures and any results of `check`."""
+        return methods(self._saved, self._words, self._own(checks))
+
+    def _own(self, checks: Sequence[Check]) -> list[checking.Check]:
+        if any(check._found.saved.rule != self.rule for check in checks):
+            raise InputError("One of these checks is of another rule, so it cannot go into this rule's report.")
+        return [check._found for check in checks]
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table, by name, as a data frame of numbers."""
+        return frames.of_calibration(self._calibration, self._words)
 
     @brief_refusals
     def to_sql(self, dialect: str = "standard") -> str:
@@ -224,12 +242,14 @@ class Fit:
 
     @cached_property
     def charts(self) -> dict[str, go.Figure]:
-        """Every chart of the app's page for this target, by name."""
+        """Every chart that the app has for this target, by name."""
         return {name: self.plot(name) for name in (chart.name for chart in self._view.charts)}
 
     @cached_property
     def _view(self) -> View:
-        return view_of(self._calibration, self._words)
+        made = self._calibration
+        view, handover = view_of(made, self._words), handover_view(self._saved, made, (), self._words)
+        return replace(view, charts=[*view.charts, *handover.charts])
 
     @brief_refusals
     def plot(self, chart: str | None = None) -> go.Figure:
@@ -262,5 +282,5 @@ class Fit:
         return html_of(self._views(), picture, self._notes())
 
 
-def _restored(text: str) -> Fit:
-    return Fit(RuleFile.loads(text))
+def _restored(text: str, words: Keywords | None = None) -> Fit:
+    return Fit(RuleFile.loads(text), Audience.stated(words or {}))

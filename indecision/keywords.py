@@ -66,22 +66,32 @@ class CheckKeywords(TruthKeywords, DecideKeywords, total=False):
     other_cost: float | None
 
 
-class CalibrateKeywords(ReadingKeywords, total=False):
-    delta: float | None
-    gamma: float | None
-    alpha: float | None
-    beta: float | None
-    ppv: float | None
-    npv: float | None
-    sensitivity: float | None
-    specificity: float | None
+class WordKeywords(TypedDict, total=False):
+    """The audience's own words."""
+
+    cases: str | None
+    names: Sequence[str] | None
+    undecided: str | None
+    volume: int | None
+    title: str | None
+
+
+class TargetKeywords[Limit](ReadingKeywords, total=False):
+    delta: Limit | None
+    gamma: Limit | None
+    alpha: Limit | None
+    beta: Limit | None
+    ppv: Limit | None
+    npv: Limit | None
+    sensitivity: Limit | None
+    specificity: Limit | None
     rates: Literal["per_class", "paper"] | None
     band: Literal["symmetric", "free"] | None
     confidence: float | None
     no_guarantee: bool
     each_class: bool
     each_group: Column | None
-    max_gamma: float | None
+    max_gamma: Limit | None
     prevalence: float | None
     max_weight: float | None
     reviewer_accuracy: float | None
@@ -91,9 +101,12 @@ class CalibrateKeywords(ReadingKeywords, total=False):
     amount: Column | None
     other_cost: float | None
     recalibrate: Literal["none", "isotonic", "logistic"] | None
-    by: Column | None
     compare: str | Sequence[str] | None
     pick_best: bool
+
+
+class CalibrateKeywords(TargetKeywords[float], WordKeywords, total=False):
+    by: Column | None
     more_labels: bool
     out: Place | None
     report: Place | None

@@ -21,6 +21,7 @@ from .solvers.cheapest_scores import RecalibrationTrial, try_recalibration
 from .solvers.cost_views import BestThreshold, TradeOff, best_threshold, error_front, reliability
 from .solvers.costs import CostPoint, balanced_costs, bill, min_cost
 from .solvers.limits import meet
+from .solvers.many_bands import Bands
 from .solvers.review_curve import ReviewCurve, review_curve
 from .solvers.sides import Frontier
 from .solvers.targets import (

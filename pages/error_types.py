@@ -24,7 +24,7 @@ with st.container():
     if now.second == "usual":
         options.usual_limits()
 
-shell.answer(on_pick=shell.choose_limits)
+shell.answer()
 
 text.method(r"""
 This is the Neyman–Pearson test with abstention. Decide positive above an upper threshold and negative below a lower

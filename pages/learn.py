@@ -5,8 +5,8 @@ from indecision_app.present.story import TITLE, story_json
 from indecision_app.study.presets import PRESETS
 from indecision_app.web import board, shell, text
 
-st.title(TITLE, anchor=False)
-st.markdown("Seven steps, about ten minutes, and no statistics. Or go straight to [the examples](#examples).")
+with shell.title_row(TITLE, quiet=True):
+    st.markdown("Seven steps, and no statistics. Or go straight to [the examples](#examples).", width="content")
 board.standing_boards(story_json(), "story")
 
 st.header("Nine examples, one point each", anchor="examples")

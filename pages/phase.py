@@ -10,7 +10,7 @@ from indecision_app.web import board, shell, state, text
 
 now = state.scenario()
 with shell.title_row("When are a few reviews enough?", quiet=True):
-    about = "Figure 4 has δ = 1e-7 left of c = ½, and 1e-15 right of it."
+    about = "Figure 4 has δ = 10⁻⁷ left of c = ½, and 10⁻¹⁵ right of it."
     st.button("Use the paper's δ", on_click=lambda: state.change(power=0), disabled=not now.power, help=about)
     with st.popover("Type a cell"):
         state.setting(st.number_input, "Separation (c)", "c", step=0.01, format="%g", width=150)

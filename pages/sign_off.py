@@ -1,30 +1,32 @@
 import streamlit as st
 
 from indecision_app.present.views.view import View
-from indecision_app.web import downloads, later_files, shell, sign_off, text
+from indecision_app.web import downloads, later_files, shell, sign_off, state, text
+from indecision_app.web.locker import locker
 
-with shell.title_row("Check the rule, then take it with you"):
+with shell.title_row("Check the rule, then take it with you", quiet=True):
     sign_off.rule_choice()
-verdict_row = st.container()
 with st.container():
     in_use = sign_off.rule_in_use()
 saved, subject, words = in_use.saved, in_use.subject, in_use.words
-download_row, further = st.container(), list[View]()
+opening, download_row, further = st.container(), st.container(), list[View]()
 
 if saved:
-    st.header("Check it on a second file", anchor=False)
-    with st.container():
+    with sign_off.fold("Check it on a second file", is_open=bool(locker().later)):
         files = later_files.later_files(saved, words)
-    with verdict_row:
-        later_files.verdict(files, words)
+    with opening:
+        sign_off.opening(saved, in_use, files)
+    with sign_off.fold("The rule in full"):
+        sign_off.in_full(saved, in_use)
     further += sign_off.groups(saved, in_use, files.labelled)
 if subject and subject.sample and subject.labelled and shell.target_of(subject):
-    further += sign_off.models(subject, words)
+    with sign_off.fold("Would another model do better?", is_open=bool(state.scenario().rivals) or not saved):
+        further += sign_off.models(subject, words)
 if in_use.made:
     further += sign_off.more_labels(in_use.made, words)
 if saved:
-    st.header("Run it where the data is", anchor=False)
-    downloads.code(saved, files.readings)
+    with sign_off.fold("Run it where the data is"):
+        downloads.code(saved, files.readings)
     with download_row:
         sign_off.download_row(saved, in_use, files.checks, further)
 

@@ -17,16 +17,16 @@ def figure() -> None:
 figure()
 
 DOORS = [
-    ("pages/learn.py", "1. Learn", ":material/school:", "The whole idea in ten minutes, with no statistics."),
+    ("pages/learn.py", "Learn", ":material/school:", "The whole idea in ten minutes, with no statistics."),
     (
         "pages/your_data.py",
-        "2. Choose",
+        "Choose",
         ":material/tune:",
         "Bring a file of scores, or try an example, and set a target.",
     ),
     (
         "pages/sign_off.py",
-        "3. Sign off",
+        "Sign off",
         ":material/task_alt:",
         "Check the rule, then take it and its report with you.",
     ),

@@ -7,7 +7,7 @@ import runpy
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -15,6 +15,8 @@ from typing import Any, NoReturn
 lazy from ..present.words import parse_number
 lazy from ..tables.outputs.files import is_closed_pipe
 lazy from . import commands  # loaded after parsing, so that --help is instant
+
+LONGEST_RANGE = 10_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,6 +36,21 @@ def _number(text: str, *, in_percent: bool = False) -> float:
 
 def _rate(text: str) -> float:
     return _number(text, in_percent=text.strip().endswith("%"))
+
+
+def _rates(text: str) -> list[float]:
+    """Several rates with commas between, each of which may be a range such as 50%:70%:5%."""
+    rates = []
+    for part in text.split(","):
+        numbers = list(map(_rate, part.split(":")))
+        if len(numbers) == 1:
+            rates += numbers
+            continue
+        first, last, step = (*numbers, 0)[:3]
+        if len(numbers) != 3 or step <= 0 or not 0 <= (last - first) / step <= LONGEST_RANGE:
+            raise argparse.ArgumentTypeError(f"a range is first:last:step, with at most {LONGEST_RANGE:,} steps")
+        rates += [round(first + k * step, 12) for k in range(int((last - first) / step + 1e-9) + 1)]
+    return rates
 
 
 def _file_options(parser: argparse.ArgumentParser) -> None:
@@ -72,19 +89,28 @@ def _population_columns(group: argparse._ActionsContainer) -> None:
     group.add_argument("--unit", help='the patient or customer, where one has several rows; "" for none')
 
 
-def _target_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("target (rates as 0.05 or 5%)")
-    group.add_argument("--delta", type=_rate, help="most wrong decisions among those made")
-    group.add_argument("--gamma", type=_rate, help="most cases left undecided; alone, or with --alpha or --beta")
-    group.add_argument("--alpha", type=_rate, help="most false alarms (type I)")
-    group.add_argument("--beta", type=_rate, help="most misses (type II)")
-    group.add_argument("--ppv", type=_rate, help="least share right among cases decided positive")
-    group.add_argument("--npv", type=_rate, help="least share right among cases decided negative")
-    group.add_argument("--sensitivity", type=_rate, help="least share of positives caught or reviewed")
-    group.add_argument("--specificity", type=_rate, help="least share of negatives cleared or reviewed")
+def _word_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("your own words, for the sentences and the report")
+    group.add_argument("--cases", metavar="NOUN", help="what the cases are, such as patients")
+    group.add_argument("--names", metavar="A,B", help="what the classes are called, with the negative one first")
+    group.add_argument("--undecided", metavar="WORDS", help='what happens to undecided cases, such as "seen again"')
+    group.add_argument("--volume", type=_number, help="give counts out of this many cases (default 1,000)")
+    group.add_argument("--title", help="the report's title")
+
+
+def _target_options(parser: argparse.ArgumentParser, limit: Callable[[str], object], heading: str) -> None:
+    group = parser.add_argument_group(heading)
+    group.add_argument("--delta", type=limit, help="most wrong decisions among those made")
+    group.add_argument("--gamma", type=limit, help="most cases left undecided; alone, or with --alpha or --beta")
+    group.add_argument("--alpha", type=limit, help="most false alarms (type I)")
+    group.add_argument("--beta", type=limit, help="most misses (type II)")
+    group.add_argument("--ppv", type=limit, help="least share right among cases decided positive")
+    group.add_argument("--npv", type=limit, help="least share right among cases decided negative")
+    group.add_argument("--sensitivity", type=limit, help="least share of positives caught or reviewed")
+    group.add_argument("--specificity", type=limit, help="least share of negatives cleared or reviewed")
     group.add_argument("--each-class", action="store_true", help="the limit holds within each decided class")
     group.add_argument("--each-group", metavar="COLUMN", help="the limits hold within each of its values")
-    group.add_argument("--max-gamma", type=_rate, help="with any target: review at most this share")
+    group.add_argument("--max-gamma", type=limit, help="with any target: review at most this share")
     group.add_argument(
         "--rates", choices=["per_class", "paper"], help="out of each class (default) or of all decisions"
     )
@@ -117,14 +143,18 @@ def _parser() -> argparse.ArgumentParser:
     _column_options(inspect)
 
     calibrate = commands.add_parser("calibrate", help="find the rule for a target")
-    _file_options(calibrate)
-    _column_options(calibrate)
-    _target_options(calibrate)
+    tradeoffs = commands.add_parser("tradeoffs", help="tabulate the rules for many values of the limits")
+    for command in (calibrate, tradeoffs):
+        _file_options(command)
+        _column_options(command)
+        rival = "another model's score; add :lower or :logit and the like to say how it is read"
+        command.add_argument("--compare", action="append", metavar="COLUMN", help=rival)
+        command.add_argument("--pick-best", action="store_true", help="use the best score, keeping the promise")
+    _target_options(calibrate, _rate, "target (rates as 0.05 or 5%)")
+    _target_options(tradeoffs, _rates, "target (each limit as a list, such as 0.5,0.6,0.7 or 50%:70%:5%)")
+    tradeoffs.add_argument("--out", type=Path, help="write the table as CSV; - for standard output")
     calibrate.add_argument("--out", type=Path, help="write the rule file")
     calibrate.add_argument("--report", type=Path, help="write an HTML report")
-    rival = "another model's score; add :lower or :logit and the like to say how it is read"
-    calibrate.add_argument("--compare", action="append", metavar="COLUMN", help=rival)
-    calibrate.add_argument("--pick-best", action="store_true", help="use the best compared score, keeping the promise")
     calibrate.add_argument("--more-labels", action="store_true", help="estimate what more rows would buy, with --delta")
 
     check = commands.add_parser("check", help="check a rule on a second labelled file")
@@ -136,6 +166,7 @@ def _parser() -> argparse.ArgumentParser:
         _file_options(command)
     for command in (calibrate, check):
         command.add_argument("--by", metavar="COLUMN", help="break the rates down by a group column")
+        _word_options(command)
     check.add_argument("--label", help="the true class, if the column has another name here")
     check.add_argument("--correct", help="whether an answer was right, likewise")
     check.add_argument("--count", help="how many cases each row stands for")
@@ -152,7 +183,7 @@ def _parser() -> argparse.ArgumentParser:
     apply.add_argument(
         "--out", type=Path, required=True, help=".csv, .tsv, .jsonl (or .gz, .zst), .parquet, .xlsx or -"
     )
-    for command in (calibrate, check, apply):
+    for command in (calibrate, tradeoffs, check, apply):
         command.add_argument("--force", action="store_true", help="replace an existing file")
     languages = ["sql", "postgres", "mysql", "spark", "bigquery", "snowflake", "tsql", "numpy"]
     export.add_argument("--as", dest="language", choices=languages, default="sql")

@@ -11,18 +11,21 @@ from ..exports.figures import Figures
 from ..exports.flags import as_flags
 from ..exports.report import report_on
 from ..exports.saving import Destinations
+from ..exports.tradeoff_table import as_csv, as_rows
 from ..present.refusals import explained
+from ..present.tradeoffs import tradeoffs_grid
 from ..present.views.checks import check_views
 from ..present.views.signed_rule import printed_views
 from ..present.views.view import lines_of
-from ..present.words import Words, parse_number
+from ..present.words import Audience, Words, parse_number
 from ..study import calibration, checking
 from ..study.request import PRESET_COSTS, Stated
 from ..study.subject import Subject
+from ..study.tradeoffs import TradeOffs, varied
 from ..study.verdicts import Verdict
 from ..tables import Ambiguous, Choices, InputError, Reading, Table, open_table, read_scores
 from ..tables.formats.inputs import file_or_bytes, size_of
-from ..tables.outputs.files import check_outputs, is_standard_output
+from ..tables.outputs.files import Output, check_outputs, is_standard_output, write_together
 
 DONE, UNREACHABLE, BAD_INPUT = 0, 1, 2
 SKIPPED_SHOWN = ANSWERS_SHOWN = 10
@@ -42,7 +45,7 @@ class Reply:
 
 
 def run(options: Namespace) -> Reply:
-    commands = {"inspect": inspect, "calibrate": calibrate, "check": check, "apply": apply, "export": export}
+    commands = {command.__name__: command for command in (inspect, calibrate, tradeoffs, check, apply, export)}
     return commands[options.command](options)
 
 
@@ -125,7 +128,8 @@ def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _stated(options: Namespace) -> Stated:
+def _keywords(options: Namespace) -> dict[str, object]:
+    """The flags, with those that hold lists of numbers read."""
     stated = dict(vars(options))
     if options.costs is not None and options.costs not in PRESET_COSTS:
         stated["costs"] = [_numbers("--costs", row) for row in options.costs.split(";")]
@@ -133,21 +137,39 @@ def _stated(options: Namespace) -> Stated:
         prices = _numbers("--abstain-cost", options.abstain_cost)
         stated["abstain_cost"] = prices if prices[1:] else prices[0]
     stated["shares"] = _numbers("--shares", options.shares) if options.shares else None
-    return Stated.of(stated, _flag)
+    return stated
 
 
 def calibrate(options: Namespace) -> Reply:
-    stated, destinations = _stated(options), Destinations(options.out, options.report, [options.file], options.force)
+    stated, audience = Stated.of(_keywords(options), _flag), Audience.stated(vars(options))
+    destinations = Destinations(options.out, options.report, [options.file], options.force)
     destinations.check()
     subject = _subject(options)
     made = calibration.calibrate(subject, stated.request(subject))
     assert made.subject.reading is not None
-    data = figures.of_calibration(made)
-    lines = [*_account(made.subject.reading), *lines_of(printed_views(made, Words.of(made.subject.layout)))]
+    data, words = figures.of_calibration(made), audience.words(made.subject.layout)
+    lines = [*_account(made.subject.reading), *lines_of(printed_views(made, words))]
     if made.refusal:
         return Reply(data, lines, UNREACHABLE, explained(made.refusal))
-    destinations.write_calibration(made)
+    destinations.write_calibration(made, words)
     return Reply(data, lines, used_stdout=destinations.use_standard_output)
+
+
+def tradeoffs(options: Namespace) -> Reply:
+    first, values = varied(_keywords(options))
+    stated, out = Stated.of(first, _flag), options.out
+    # Somebody may have added notes to an earlier table, so no file counts as ours to replace.
+    check_outputs([(out, lambda _: False)] if out else [], inputs=[options.file], force=options.force)
+    subject = _subject(options)
+    assert subject.reading is not None
+    table = TradeOffs.of(subject, stated.request(subject), values)
+    lines = _account(subject.reading)
+    if out:
+        write_together([Output(out, as_csv(table), lambda _: False)], inputs=[options.file], force=options.force)
+        lines.append(f"Wrote {out}: {len(table.reachable):,} rows, of which {table.reachable.sum():,} are reachable.")
+    else:
+        lines += ["", tradeoffs_grid(Words.of(subject.layout), table).text()]
+    return Reply({"rows": as_rows(table)}, lines, used_stdout=bool(out and is_standard_output(out)))
 
 
 def check(options: Namespace) -> Reply:
@@ -155,7 +177,8 @@ def check(options: Namespace) -> Reply:
     destinations = Destinations(None, options.report, [options.file, options.rule], options.force)
     request.require_fits(saved, _flag)
     destinations.check()
-    reading, words = saved.read(_table(_input(options), options), _choices(options)), Words.of(saved.layout)
+    words = Audience.stated(vars(options)).words(saved.layout)
+    reading = saved.read(_table(_input(options), options), _choices(options))
     found = checking.check(saved, reading, request)
     if options.report:
         destinations.write(report=report_on(saved, words, None, [found]))

@@ -26,7 +26,12 @@ def page(title: str, body: str, *, plotly: bool = False, site: bool = False) -> 
 
 def board_html(view: View) -> str:
     """Write a view as a board, and as plain HTML too, for a reader or a mail program that runs no script."""
-    lines = [view.frame.standing, *view.frame.details, *view.warnings, *view.notes] if not view.controls else []
+    lines = (
+        [view.frame.standing, *view.chips, *view.frame.details, *view.warnings, *view.notes]
+        if not view.controls
+        else []
+    )
+    lines += [note["text"] for chart in view.charts if chart.name == "flow" for note in chart.notes]
     words = f'<p class="ind-headline">{as_html(view.frame.headline)}</p>' + "".join(
         f"<p>{as_html(line)}</p>" for line in lines if line
     )

@@ -7,11 +7,12 @@ from html import escape
 from pathlib import Path
 
 from ..present.figures.chart import Chart
-from ..present.figures.specs import Mark
 from ..present.grids import Grid
 from ..present.sentences import outcomes, targets
+from ..present.sentences.methods import methods
 from ..present.views import view_of
-from ..present.views.checks import check_views, leading_verdict, verdict_html
+from ..present.views.checks import check_views, verdict_html
+from ..present.views.handover import handover_view, opening_verdict
 from ..present.views.signed_rule import further_views, loaded_rule_view
 from ..present.views.view import Frame, View
 from ..present.words import Words, without_blanks
@@ -30,25 +31,40 @@ LONGEST_SQL = 3000
 
 
 def report_on(
-    saved: RuleFile, words: Words, made: Calibration | None, checks: Sequence[Check] = (), further: Sequence[View] = ()
+    saved: RuleFile,
+    words: Words,
+    made: Calibration | None,
+    checks: Sequence[Check] = (),
+    further: Sequence[View] = (),
+    considered: View | None = None,
 ) -> str:
-    """Write the report. `made` is None for a rule that was loaded, and `further` are sections to add at the end."""
-    title = escape(made.subject.title if made else saved.origin)
+    """Write the report. `made` is None for a rule that was loaded, and `further` are sections to add to the checks."""
+    source = escape(made.subject.title if made else saved.origin)
     view = view_of(made, words) if made else loaded_rule_view(saved, words)
     signed = _as_signed(view, from_rows=bool(made and made.subject.sample))
     sections = [section for check in checks for section in check_views(check, words)]
     if made:
         sections += further_views(made, words)
     sections += further
+    verdict = opening_verdict(saved, checks, words)
     parts = [
-        _decision(signed, title, leading_verdict(checks, words)),
-        _promise(words, saved, made.required() if made else saved.recorded),
+        f"<h1>{escape(words.title or 'The decision')}</h1>{verdict_html(*verdict)}",
+        board_html(handover_view(saved, made, checks, words)),
+        f'<p class="ind-caption">On {source}. Written by Indecision on {date.today().isoformat()}.</p>',
+        "".join(grid.html() for grid in considered.grids) if considered else "",
+        _folded("The rule", _decision(signed, verdict[0])),
+        _folded("What is promised", _promise(words, saved, made.required() if made else saved.recorded)),
+        _folded("Further checks", "".join(board_html(section.for_others()) for section in sections)),
+        _folded("Methods", f"<p>{escape(methods(saved, words, checks))}</p>"),
+        _folded("How to reproduce it", _how_to_reproduce(saved, made)),
         _playground(view),
-        _further_checks(sections),
-        _how_to_reproduce(saved, made),
     ]
     plotly = len(signed.charts) > signed.leading or any(section.charts for section in sections)
-    return page(f"Indecision: {title}", "".join(parts), plotly=plotly)
+    return page(f"Indecision: {escape(words.title) or source}", "".join(parts), plotly=plotly)
+
+
+def _folded(title: str, body: str) -> str:
+    return f'<details class="ind-fold"><summary><h2>{title}</h2></summary>{body}</details>' if body else ""
 
 
 def is_report(path: Path) -> bool:
@@ -60,33 +76,23 @@ def is_report(path: Path) -> bool:
 def _as_signed(view: View, *, from_rows: bool) -> View:
     """Remove all that could be dragged, and the triangle if its points are rows of a file."""
     charts = [_still(chart) for chart in view.charts if not (from_rows and chart.name == "triangle")]
-    marks = {name: _without_edges(own) for name, own in view.frame.marks.items()}
-    return replace(view, frame=replace(view.frame, marks=marks), charts=charts, controls=())
-
-
-def _without_edges(marks: list[Mark]) -> list[Mark]:
-    return [mark for mark in marks if "edge" not in mark]
+    return replace(view, charts=charts, controls=(), surface=None, chips=[], warnings=[])
 
 
 def _still(chart: Chart) -> Chart:
     return replace(chart, click=None, grips=[], title=chart.plain_title)
 
 
-def _decision(signed: View, title: str, verdict: tuple[Verdict, str] | None) -> str:
-    """Write the first section, which the verdict of any checks leads."""
-    if verdict and verdict[0] is Verdict.CONTRADICTED:
+def _decision(signed: View, verdict: Verdict) -> str:
+    if verdict is Verdict.CONTRADICTED:
         style, stamp = "ind-signed ind-failed", "The rule that was checked"
     else:
         style, stamp = "ind-signed", "The rule that is signed off"
-    return (
-        f"<h1>The decision</h1>{verdict_html(*verdict) if verdict else ''}"
-        f"<p>On {title}. Written by Indecision on {date.today().isoformat()}.</p>"
-        f'<section class="{style}"><p class="ind-stamp">{stamp}</p>{board_html(signed)}</section>'
-    )
+    return f'<section class="{style}"><p class="ind-stamp">{stamp}</p>{board_html(signed)}</section>'
 
 
 def _playground(view: View) -> str:
-    """Write the section with the sliders. Each slider's frames keep the other limits as they were signed off."""
+    """Write the section with the sliders."""
     if not view.controls:
         return ""
     charts = [chart.without_grips() for chart in view.charts[: view.leading]]
@@ -97,7 +103,8 @@ def _playground(view: View) -> str:
         )
 
     controls = [replace(control, track=control.track.changed(unsigned)) for control in view.controls]
-    explored = View(unsigned(view.frame), charts, controls, leading=view.leading, dots=view.dots)
+    surface = view.surface.changed(unsigned) if view.surface else None
+    explored = View(unsigned(view.frame), charts, controls, leading=view.leading, dots=view.dots, surface=surface)
     return (
         '<section class="ind-explore"><h2>What if the target were different?</h2><p>Drag to see. Nothing here is '
         f"signed off, and the rule above does not change.</p>{board_html(explored)}</section>"
@@ -109,7 +116,7 @@ def _promise(words: Words, saved: RuleFile, result: Result) -> str:
     if result.not_met:
         asked += f" Not met: {targets.limits_in_words(result.not_met)}."
     lines = [asked, *_what_holds(words, saved, result), *without_blanks(outcomes.perfect_reviewers(result))]
-    return "<h2>What is promised</h2>" + "".join(f"<p>{escape(line)}</p>" for line in lines)
+    return "".join(f"<p>{escape(line)}</p>" for line in lines)
 
 
 def _what_holds(words: Words, saved: RuleFile, result: Result) -> list[str]:
@@ -122,14 +129,8 @@ def _what_holds(words: Words, saved: RuleFile, result: Result) -> list[str]:
     return [f"Nothing is promised: the figures describe these rows, and new data will differ.{trust}"]
 
 
-def _further_checks(sections: Sequence[View]) -> str:
-    if not sections:
-        return ""
-    return "<h2>Further checks</h2>" + "".join(board_html(section.for_others()) for section in sections)
-
-
 def _how_to_reproduce(saved: RuleFile, made: Calibration | None) -> str:
-    parts = ["<h2>How to reproduce it</h2>", _provenance(made.subject if made else None, saved).html()]
+    parts = [_provenance(made.subject if made else None, saved).html()]
     if "name" in saved.data:
         parts.append(f"<pre>{escape(command(saved, made.request if made else None))}</pre>")
     parts += [_sql(saved), f"<details><summary>The rule file</summary><pre>{escape(saved.dumps())}</pre></details>"]

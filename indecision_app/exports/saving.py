@@ -30,10 +30,10 @@ class Destinations:
         outputs = [Output(path, text.encode(), known) for path, text, known in wanted if path]
         write_together(outputs, inputs=self.inputs, force=self.force)
 
-    def write_calibration(self, made: Calibration) -> None:
+    def write_calibration(self, made: Calibration, words: Words) -> None:
         if self.rule or self.report:
             saved = RuleFile.of(made)
-            report = report_on(saved, Words.of(made.subject.layout), made) if self.report else ""
+            report = report_on(saved, words, made) if self.report else ""
             self.write(rule=saved.dumps(), report=report)
 
     @property

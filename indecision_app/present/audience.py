@@ -6,14 +6,13 @@ from ..study.examples import EXAMPLES
 from ..study.families import FIGURE_1
 from ..study.scenario import Scenario
 from ..study.subject import Subject, mixture_subject
-from .words import Words
+from .words import Audience, Words
 
 
 def words_for(scenario: Scenario, subject: Subject) -> Words:
-    own = [name.strip() for name in scenario.names.split(",")]
-    classes = tuple((own[k] if k < len(own) else "") or name for k, name in enumerate(subject.layout.classes))
+    names = tuple(name.strip() for name in scenario.names.split(","))
     cases = scenario.cases or (EXAMPLES[subject.example].cases if subject.example else "")
-    return Words.of(subject.layout, classes, cases=cases, undecided=scenario.undecided, volume=scenario.volume)
+    return Words.of(subject.layout, Audience(cases, names, scenario.undecided, scenario.volume, scenario.title))
 
 
 def figure_words(scenario: Scenario) -> Words:

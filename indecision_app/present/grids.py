@@ -9,6 +9,7 @@ import numpy as np
 import indecision_core as ic
 
 from ..study.calibration import Calibration
+from ..study.target import Target
 from ..study.verdicts import Claim, Finding, Verdict
 from .rule_words import parts_in_words
 from .sentences.targets import rate_names
@@ -69,7 +70,7 @@ def confusions(words: Words, outcome: ic.Outcome, *, counted: bool) -> list[Grid
     """Set truth against decision. Data shows its own counts, then any weighted ones; a mixture, its `volume`."""
     if not counted:
         return [_confusion(words, outcome, f"What happens to {words.of_volume}", words.volume)]
-    cases = f"the {outcome.plain.sum():,.0f} {words.cases} in the data"
+    cases = f"the {words.so_many(outcome.plain.sum())} in the data"
     if outcome.unweighted is None:
         return [_confusion(words, outcome, f"What happens to {cases}")]
     weighted = _confusion(words, replace(outcome, unscored=0), "The same, weighted to the population")
@@ -170,6 +171,21 @@ def of_rule(words: Words, rule: ic.Rule, *, exact: bool = True) -> list[Grid]:
     ]
 
 
+def of_costs(words: Words, target: Target) -> list[Grid]:
+    """Return the costs that a rule was made for, if they are few enough to show."""
+    size, price = len(target.costs), target.abstain_cost
+    if not 0 < size <= MOST_MATRIX_CLASSES:
+        return []
+    header = ["Truth", *(f"Decided {name}" for name in words.classes)]
+    rows = [[name, *map(number, costs)] for name, costs in zip(words.classes, target.costs, strict=True)]
+    if target.amount:
+        rows[1][1] = f"its {plain(target.amount)}"
+    if price is not None:
+        header.append(capital(words.undecided))
+        rows = [[*row, number(own)] for row, own in zip(rows, np.broadcast_to(price, size), strict=True)]
+    return [Grid("The costs", header, rows, leads=True)]
+
+
 def four_rates(words: Words, found: dict[str, Finding], *, counted: bool) -> Grid:
     no, yes = words.name(0), words.name(1)
     described = {
@@ -193,12 +209,15 @@ def both_meanings(words: Words, outcome: ic.Outcome) -> Grid:
     return Grid("The same rule, counted both ways", ["Meaning", "False alarms (type I)", "Misses (type II)"], rows)
 
 
-def arithmetic(words: Words, bill: ic.Bill, reviewer_accuracy: float) -> Grid:
-    """Show count × price for each outcome that costs anything. Many classes get one row for each true class."""
+def cost_items(words: Words, bill: ic.Bill, target: Target) -> list[tuple[str, float, float]]:
+    """List each outcome that costs anything, with its cases and its cost in `volume` cases.
+
+    Many classes get one item for each true class.
+    """
     table, spent, size = bill.cases, bill.spent, len(words.classes)
     reviews = table[:, -1].sum()
     items: list[tuple[str, float, float]] = [(capital(words.undecided), reviews, spent[:, -1].sum() - bill.slips)]
-    items.append(("Reviewers' mistakes", reviews * (1 - reviewer_accuracy), bill.slips))
+    items.append(("Reviewers' mistakes", reviews * (1 - target.reviewer_accuracy), bill.slips))
     for k in range(size):
         if size <= 4:
             items += [(f"{words.name(k)} decided {words.name(j)}", table[k, j], spent[k, j]) for j in range(size)]
@@ -207,12 +226,14 @@ def arithmetic(words: Words, bill: ic.Bill, reviewer_accuracy: float) -> Grid:
     items += [
         (f"{name}, decided", table[k, :-1].sum(), spent[k, :-1].sum()) for k, name in enumerate(OTHER_TRUTHS, size)
     ]
-    total = bill.outcome.total
-    rows = [
-        [name, money(cases / total * words.volume), number(cost / cases), money(cost / total * words.volume)]
-        for name, cases, cost in items
-        if cost
-    ]
+    scale = words.volume / bill.outcome.total
+    return [(name, cases * scale, cost * scale) for name, cases, cost in items if cost]
+
+
+def arithmetic(words: Words, bill: ic.Bill, target: Target) -> Grid:
+    """Show count × price for each outcome that costs anything."""
+    items = cost_items(words, bill, target)
+    rows = [[name, money(cases), number(cost / cases), money(cost)] for name, cases, cost in items]
     rows.append(["Total", "", "", money(bill.per_case * words.volume)])
     note = "Labelled cases stand for all those that got the same decision." if bill.outcome.audit else ""
     return Grid(f"The cost of {words.of_volume}", ["What happens", "How many", "× average cost", "= cost"], rows, note)

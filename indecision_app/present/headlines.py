@@ -52,7 +52,7 @@ def evidence(words: Words, source: ic.Source, result: Result) -> str:
     """Say what the headline rests on, and so how far it can be trusted."""
     if not isinstance(source, ic.Sample):
         return EXACT
-    labelled = f"{source.total - source.unlabelled:,} labelled {words.cases}"
+    labelled = words.so_many(source.total - source.unlabelled, "labelled")
     if promise := result.promise:
         sentence = f"Promised at {exact_percent(promise.confidence)} confidence, from {labelled}."
         if result.target.best_of > 1:
@@ -60,14 +60,12 @@ def evidence(words: Words, source: ic.Source, result: Result) -> str:
         return sentence
     if result.met:
         return f"This is the best case on {labelled}, with no promise."
-    return f"These figures are counted on {source.total:,} {words.cases}."
+    return f"These figures are counted on {words.so_many(source.total)}."
 
 
 def large_counts(words: Words, result: Result, wrong_unreviewed: float | None = None) -> LargeCounts:
     """Count the cases that are right, wrong and reviewed. `wrong_unreviewed` is the share wrong with no review."""
-    # The first count is what the others leave, as they are shown, so that a reader's sum agrees.
-    others = words.rounded(result.model_errors) + words.rounded(result.gamma)
-    rest = words.count(max(1 - others / words.volume, 0))
+    rest = words.rest(result.model_errors, result.gamma)
     note = f"of {words.of_volume}"
     if result.risk is None:
         items = [(rest, words.decided, "right")]

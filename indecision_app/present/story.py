@@ -18,7 +18,7 @@ from ..study.subject import mixture_subject
 from ..study.target import Target
 from .audience import words_for
 from .figures.chart import ACCENT, MISTAKE, SECOND, Chart, axis, line_mark, point_mark, rate_axis
-from .figures.specs import AxisOptions, Mark
+from .figures.specs import AxisOptions
 from .headlines import EXACT
 from .views import scenario_view
 from .views.common import at_a_glance, dots_of, rule_on_picture
@@ -37,6 +37,7 @@ class Guess:
     options: tuple[str, ...]
     right: int
     reveal: str
+    after_picture: bool = False  # else the picture waits for the guess, which it would give away
 
 
 class StepText(TypedDict):
@@ -77,8 +78,7 @@ def story() -> list[Step]:
     steps = [
         Step(
             "Why does even the best model err?",
-            "A thousand patients take a blood test, and half of them are ill. The ill tend to score higher, but the "
-            "two groups overlap. A model draws a line, and calls everyone above it ill.",
+            "A thousand patients take a blood test, and half are ill. A model calls everyone above a line ill.",
             _one_line(),
             Guess(
                 "With the line in the best place, how many of the 1,000 are told the wrong thing?",
@@ -86,6 +86,7 @@ def story() -> list[Step]:
                 2,
                 f"{fewest}. Move the line and try to do better: where the groups overlap, the test cannot tell them "
                 "apart.",
+                after_picture=True,
             ),
         ),
         Step(
@@ -115,8 +116,8 @@ def story() -> list[Step]:
         Step(
             "There are two ways to be wrong",
             "Alarming a healthy person is one mistake, and sending an ill one home is another. Each edge of the band "
-            "guards against one of them, so each can have a limit of its own. Drag an edge.",
-            _page(replace(CLINIC, objective="types", beta=0.02), "Misses stay within 2%."),
+            "guards against one of them, so each can have a limit of its own. Drag an edge, or the point on the map.",
+            _page(replace(CLINIC, objective="types", beta=0.02)),
         ),
         Step(
             "When mistakes have a price",
@@ -148,39 +149,22 @@ def story() -> list[Step]:
     return [replace(step, title=f"{number}. {step.title}") for number, step in enumerate(steps, 1)]
 
 
-def _simplified(view: View, standing: str | None = None) -> View:
-    """Keep only the charts that lead and the first slider, which must need no server. Drop the small print."""
-    control, leading = view.controls[0], view.charts[: view.leading]
+def _simplified(view: View) -> View:
+    """Keep only the sliders and the charts that lead, which must need no server. Drop the small print."""
+    leading = view.charts[: min(view.leading, 2)]
 
     def simplified(frame: Frame) -> Frame:
-        marks = {
-            chart.name: [mark for mark in frame.marks.get(chart.name, []) if not _is_other_edge(mark, control)]
-            for chart in leading
-        }
-        own = "" if frame.standing == EXACT else frame.standing
-        return replace(frame, details=[], marks=marks, standing=standing or own)
+        marks = {chart.name: frame.marks.get(chart.name, []) for chart in leading}
+        return replace(frame, details=[], marks=marks, standing="" if frame.standing == EXACT else frame.standing)
 
-    nearest = int(np.abs(np.subtract(control.track.stops, control.value or 0)).argmin())
-    track = control.track.changed(simplified, slice(nearest % 2, None, 2))  # every second stop, its own among them
-    charts = [_for_one_slider(chart) for chart in leading]
-    return View(simplified(view.frame), charts, [replace(control, track=track)], leading=view.leading, dots=view.dots)
+    controls = [replace(control, track=control.track.changed(simplified)) for control in view.controls]
+    charts = [replace(chart, grips=[], tab="", title=chart.title.split(": drag a class")[0]) for chart in leading]
+    surface = view.surface.changed(simplified) if view.surface else None
+    return View(simplified(view.frame), charts, controls, leading=len(charts), dots=view.dots, surface=surface)
 
 
-def _is_other_edge(mark: Mark, control: Control) -> bool:
-    """Whether the mark is an edge of the band that this slider does not move."""
-    return "edge" in mark and control.side is not None and mark["side"] not in (None, control.side)
-
-
-def _for_one_slider(chart: Chart) -> Chart:
-    """Remove the handles on the classes, and any click that would move another slider."""
-    if chart.slides:
-        return replace(chart, grips=[], click=None, title=chart.plain_title)
-    return replace(chart, grips=[], title=chart.title.split(": drag a class")[0])
-
-
-def _page(scenario: Scenario, standing: str | None = None) -> View:
-    subject = mixture_subject(scenario.mixture)
-    return _simplified(scenario_view(scenario, subject), standing)
+def _page(scenario: Scenario) -> View:
+    return _simplified(scenario_view(scenario, mixture_subject(scenario.mixture)))
 
 
 def _sliding[Stop: float](
@@ -210,7 +194,7 @@ def _one_line() -> View:
         0.2,
         [k / 10 for k in range(-10, 31)],
         frame,
-        [replace(like.charts[0], title="The two groups overlap")],
+        [replace(like.charts[0], title="The two groups overlap: drag the line")],
     )
     caption = f"1,000 {words.cases}, from the lowest result to the highest: ✕ wrong."
     return replace(view, dots={**dots_of(subject, words), "caption": caption})
@@ -228,7 +212,7 @@ def _luck() -> View:
     random = np.random.default_rng(1)
     truth = random.integers(0, 2, (HOSPITALS, SIZES[-1]))
     scores = special.expit(2 * random.normal(2 * truth) - 2)
-    across, up = rate_axis("Sent to a doctor", 0.25, 0.85), rate_axis("Really wrong, on new patients", 0, 0.09)
+    across, up = rate_axis("Sent to a doctor (γ)", 0.25, 0.85), rate_axis("Really wrong, on new patients", 0, 0.09)
     chart = Chart("luck", "Each mark is a hospital", across, up, height=280)
     chart.notes = [
         {"text": "○ no promise", "at": [0.36, 0.082], "colour": MISTAKE},
@@ -262,7 +246,7 @@ def _cliff() -> View:
         "tickvals": [0, 0.5, 1],
         "ticktext": ["not at all", "halfway", "far enough to need no review"],
     }
-    across, up = axis("How far apart the two groups are", 0, 1, **ticks), rate_axis("Sent to a doctor", 0, 1.02)
+    across, up = axis("How far apart the two groups are", 0, 1, **ticks), rate_axis("Sent to a doctor (γ)", 0, 1.02)
     apart, names = (
         np.linspace(0.01, 1, 100),
         {1: "ten", 2: "a hundred", 3: "a thousand", 6: "a million", 9: "a billion", 12: "a trillion"},

@@ -1,18 +1,56 @@
 """The audience's nouns, and numbers as people read and type them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
 from math import floor, log10
-from typing import TYPE_CHECKING
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+from indecision_core.tolerances import HALF_UP
 
 if TYPE_CHECKING:
     from ..tables import Layout
 
 STRESS = "\x1f"  # wraps what a headline shows in bold; never part of a user's text
+LONGEST_TEXT, MOST_VOLUME = 120, 10**12
 NOISE = 1e-10  # a mixture's shares are exact to about this
+
+
+@dataclass(frozen=True)
+class Audience:
+    """What the people in the room call things. Each field is the keyword, and the flag, of the same name."""
+
+    cases: str = ""
+    names: tuple[str, ...] = ()  # of the classes, in order
+    undecided: str = ""
+    volume: int = 1000
+    title: str = ""
+
+    @classmethod
+    def stated(cls, keywords: Mapping[str, Any]) -> Audience:
+        """Check what a user gave."""
+        texts = {name: str(keywords.get(name) or "").strip() for name in ("cases", "undecided", "title")}
+        names = keywords.get("names")
+        names = names.split(",") if isinstance(names, str) else names
+        classes = () if names is None else tuple(str(name).strip() for name in names)
+        if not all(text.isprintable() and len(text) <= LONGEST_TEXT for text in (*texts.values(), *classes)):
+            raise ValueError(f"A noun or a title must be one line of at most {LONGEST_TEXT} characters.")
+        if len(set(classes)) < len(classes):
+            raise ValueError("Each class must have a name of its own.")
+        volume = cls.volume if keywords.get("volume") is None else keywords["volume"]
+        if not (isinstance(volume, Real) and 1 <= float(volume) <= MOST_VOLUME and float(volume).is_integer()):
+            raise ValueError(f"The volume must be a whole number from 1 to {MOST_VOLUME:,}.")
+        return cls(texts["cases"], classes, texts["undecided"], int(float(volume)), texts["title"])
+
+    def words(self, layout: Layout) -> Words:
+        """As `Words.of`, but names that do not fit the classes are refused."""
+        if self.names and (layout.accepts or len(self.names) != len(layout.classes)):
+            wanted = "no class to name" if layout.accepts else f"the classes {listing(layout.classes)}, in that order"
+            raise ValueError(f"{len(self.names)} names were given, and this data has {wanted}.")
+        return Words.of(layout, self)
 
 
 @dataclass(frozen=True)
@@ -24,16 +62,18 @@ class Words:
     undecided: str = "sent to review"  # completes "… are"
     volume: int = 1000
     layout: Layout | None = None  # of the columns that a threshold is on
+    title: str = ""  # of a report
 
     @classmethod
-    def of(
-        cls, layout: Layout, classes: tuple[str, ...] = (), *, cases: str = "", undecided: str = "", volume: int = 1000
-    ) -> Words:
-        """Use the file's own class names and the usual nouns, unless others are given."""
+    def of(cls, layout: Layout, audience: Audience | None = None) -> Words:
+        """Use the file's own class names and the usual nouns, unless the audience has others."""
+        own = audience or Audience()
         if layout.accepts:
-            return cls(("wrong", "right"), cases or "answers", undecided or "escalated", volume, layout)
-        names = tuple(map(plain, classes or layout.classes))
-        return cls(names, cases or cls.cases, undecided or cls.undecided, volume, layout)
+            classes, cases, undecided = ("wrong", "right"), "answers", "escalated"
+            return cls(classes, own.cases or cases, own.undecided or undecided, own.volume, layout, own.title)
+        given = dict(enumerate(own.names))
+        names = tuple(plain(given.get(k) or name) for k, name in enumerate(layout.classes))
+        return cls(names, own.cases or cls.cases, own.undecided or cls.undecided, own.volume, layout, own.title)
 
     @property
     def accepts(self) -> bool:
@@ -61,7 +101,7 @@ class Words:
 
     def count(self, share: float) -> str:
         """Write a share as a count out of `volume`."""
-        value = share * self.volume if share > NOISE else 0
+        value = share * self.volume * HALF_UP if share > NOISE else 0
         if value >= 9.95 or abs(value - round(value)) < 1e-9:
             return f"{value:,.0f}"
         return _trimmed(f"{value:.1f}") if value >= 0.05 else "under 0.1"
@@ -90,7 +130,7 @@ class Words:
 
     def rounded(self, share: float) -> float:
         """Return the number that `count` shows."""
-        return round(share * self.volume, 1 if share * self.volume < 9.95 else 0)
+        return round(share * self.volume * HALF_UP, 1 if share * self.volume < 9.95 else 0)
 
     @property
     def score_columns(self) -> str:
@@ -102,7 +142,18 @@ class Words:
 
     @property
     def of_volume(self) -> str:
-        return f"{self.volume:,} {self.cases}"
+        return self.so_many(self.volume)
+
+    def so_many(self, number: float, kind: str = "") -> str:
+        """Write a number of cases, as in "4,000 labelled clients"."""
+        noun = self.cases
+        if number == 1:
+            noun = {"people": "person"}.get(noun) or re.sub(r"(?<![si])s$|(?<=ss)es$", "", re.sub(r"ies$", "y", noun))
+        return " ".join(without_blanks(f"{number:,.0f}", kind, noun))
+
+    def rest(self, *shares: float) -> str:
+        """Write what these shares leave of `volume`, so that the counts as they are shown add up."""
+        return _trimmed(f"{max(self.volume - sum(map(self.rounded, shares)), 0):,.1f}")
 
 
 def _as_confidence(layout: Layout) -> str:
@@ -160,7 +211,7 @@ def percent(rate: float | None) -> str:
         return f"{100 * abs(rate):.0f}%"
     if nearest_end < 1e-4:
         return "under 0.0001%" if rate < 0.5 else "over 99.9999%"
-    return _trimmed(f"{100 * rate:.{max(1, 1 - floor(log10(nearest_end)))}f}") + "%"
+    return _trimmed(f"{100 * rate * HALF_UP:.{max(1, 1 - floor(log10(nearest_end)))}f}") + "%"
 
 
 def percent_if_known(rate: float | None) -> str:
@@ -169,7 +220,7 @@ def percent_if_known(rate: float | None) -> str:
 
 def exact_percent(rate: float) -> str:
     """Write a target with every digit that the user typed."""
-    return f"{100 * rate:.10g}%"
+    return f"{Decimal(f'{100 * rate:.10g}'):f}%"
 
 
 def number(value: float) -> str:
@@ -184,6 +235,16 @@ def number(value: float) -> str:
     if 0.99 < value < 1:
         digits = max(digits, 1 - floor(log10(1 - value)))
     return _trimmed(f"{value:,.{digits}f}")
+
+
+def power_of_ten(value: float) -> str:
+    """
+    >>> power_of_ten(1e-7), power_of_ten(3.2e12)
+    ('10⁻⁷', '3.2 × 10¹²')
+    """
+    digits, power = f"{value:.1e}".split("e")
+    raised = "10" + str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return raised if digits == "1.0" else f"{digits} × {raised}"
 
 
 def money(value: float) -> str:

@@ -13,7 +13,7 @@ from .more_labels import MoreLabels
 from .request import Request
 from .result import Attempt, attempt
 from .subject import Subject
-from .verdicts import Claim, Counts, Finding, cell_claims, together, usual_rates
+from .verdicts import Claim, Counts, Finding, cell_claims, overall_claims, together, usual_rates
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +49,12 @@ class Calibration(Attempt):
         if not self.target.limits:
             claims = [Claim(ic.GAMMA, None, (name,), k) for k, name in enumerate(self.subject.layout.groups)]
         return together(claims, self.counts)
+
+    @cached_property
+    def limited(self) -> dict[Claim, Finding]:
+        """Each rate of all the cases that has a limit, as a check would report it."""
+        claims = overall_claims(self.point.rule, self.target, self.subject.layout, labelled=self.subject.labelled)
+        return {claim: claim.finding(self.counts) for claim in claims if claim.limit}
 
     def broken_down(self, column: str) -> Breakdown:
         reading = self.subject.reading

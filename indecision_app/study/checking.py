@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from math import isclose
 from typing import Any, Self
 
 import numpy as np
@@ -76,6 +77,16 @@ class Check:
         """What the rule does on all the rows."""
         outcome = self.outcome
         return Result(self.saved.target, self.saved.rule, outcome.gamma, outcome.risk, None, outcome, self.cost)
+
+    @property
+    def on_own_rows(self) -> bool:
+        """Whether this is the rule's own file. Sorted or saved again, it is known by giving the very same figures."""
+        saved = self.saved
+        if saved.made_on(self.reading):
+            return True
+        rates = [rate for rate in (ic.GAMMA, ic.RISK, *ic.USUAL_RATES) if saved.observed.get(rate.name) is not None]
+        same = (isclose(self.outcome.rate(rate) or 0, saved.observed[rate.name] or 0) for rate in rates)
+        return self.sample.total == saved.data.get("cases") and len(rates) > 1 and all(same)
 
     @property
     def verdict(self) -> Verdict:

@@ -227,6 +227,13 @@ class MixtureSpec:
     def build(self, *, rough: bool = False) -> ic.Mixture:
         return ic.Mixture(self.laws(), self.priors, rough=rough)
 
+    @property
+    def title(self) -> str:
+        """As in "a mixture of Gaussian classes, at 0 and 2"."""
+        *first, last = (f"{centre:g}" for centre in self.centres)
+        kinds = " and ".join(dict.fromkeys(family.title for family in self.families))
+        return f"a mixture of {kinds} classes, at {', '.join(first)} and {last}"
+
     def __str__(self) -> str:
         lists = (self.priors, self.centres, self.spreads, [self.shape])
         return "~".join([self.family, *("_".join(f"{value:.15g}" for value in values) for values in lists)])

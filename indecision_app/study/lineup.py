@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 import indecision_core as ic
+from indecision_core.tolerances import HALF_UP
 
 from .result import Result
 
@@ -52,14 +53,14 @@ class Lineup:
             reviewed += chance * self.sizes * ~decided
             wrong += chance * (self._labelled - right) * decided
             given = np.where(decided, decisions, given)
-        n_reviewed, n_wrong = round(DOTS * result.gamma), round(DOTS * result.model_errors)
+        n_reviewed, n_wrong = _count(result.gamma), _count(result.model_errors)
         kept = np.maximum(self.sizes - reviewed, 0)
         left = np.delete(np.arange(DOTS), _seats(n_reviewed, DOTS, reviewed, self.sizes))
         marks = np.full(DOTS, ord(REVIEWED), np.uint8)
         cases = np.searchsorted(np.cumsum(kept), (np.arange(len(left)) + 0.5) / max(len(left), 1) * kept.sum())
         marks[left] = ord("a") + (0 if self.by_confidence else given[np.minimum(cases, len(given) - 1)] % 8)
         marks[left[_seats(min(n_wrong, len(left)), len(left), wrong, kept)]] = ord(WRONG)
-        slips = round(DOTS * result.system_errors) - n_wrong if result.risk is not None else 0
+        slips = _count(result.system_errors) - n_wrong if result.risk is not None else 0
         in_review = np.flatnonzero(marks == ord(REVIEWED))
         marks[in_review[np.linspace(0, n_reviewed - 1, min(slips, n_reviewed)).astype(np.intp)]] = ord(SLIP)
         mistaken = (marks == ord(WRONG)) | (marks == ord(SLIP))
@@ -72,6 +73,10 @@ class Lineup:
     @cached_property
     def _labelled(self) -> np.ndarray:
         return self.masses.sum(axis=1)
+
+
+def _count(share: float) -> int:
+    return round(DOTS * share * HALF_UP)
 
 
 def _seats(n: int, among: int, part: np.ndarray, whole: np.ndarray) -> np.ndarray:

@@ -16,6 +16,14 @@ def delta_at(c: np.ndarray | float, power: int) -> np.ndarray:
     return np.where(np.less(c, 0.5), 10.0 ** -(power or 7), 10.0 ** -(power or 15))
 
 
+def phase_power(delta: float) -> int:
+    """The n of δ = 10⁻ⁿ."""
+    power = round(-np.log10(delta)) if 0 < delta < 1 else 0
+    if not 1 <= power <= 100 or not np.isclose(delta * 10.0**power, 1):
+        raise ValueError("δ must be a power of ten from 1e-1 to 1e-100")
+    return power
+
+
 def grid(power: int, side: int = SIDE) -> np.ndarray:
     """R/δ with m down the rows and c across."""
     centres = (np.arange(side) + 0.5) / side

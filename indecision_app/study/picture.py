@@ -1,7 +1,7 @@
 """Where a source's cases lie along one axis, and where a rule cuts that axis."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import special
@@ -12,6 +12,9 @@ from indecision_core.tolerances import FAR
 
 BINS, CURVE_POINTS = 40, 241
 PILED, WIDEST_ODDS = 0.15, 16
+SKEWED = 0.1  # a measurement is drawn on a log scale if its median lies in this first share of its range
+
+type Scale = Literal["linear", "log-odds", "log"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +25,7 @@ class Picture:
     x: np.ndarray
     heights: np.ndarray  # (len(x), curves)
     values: np.ndarray | None = None  # where each distinct score has a bar of its own
-    warped: bool = False  # x is the log-odds of a probability
+    scale: Scale = "linear"  # x is the score, the log-odds of a probability, or a measurement's logarithm to base ten
 
     @classmethod
     def of(cls, source: ic.Source, window: tuple[float, float] | None = None) -> Picture:
@@ -62,11 +65,17 @@ class Picture:
             return source.regions(rule)
         assert isinstance(source, ic.Sample)
         regions = self._on_scores(rule, source)
-        return (
-            [ic.Region(float(_log_odds(r.start)), float(_log_odds(r.end)), r.chances) for r in regions]
-            if self.warped
-            else regions
-        )
+        return [ic.Region(self._place(own.start), self._place(own.end), own.chances) for own in regions]
+
+    def _place(self, score: float) -> float:
+        if self.scale == "log":
+            return float(np.log10(score)) if score > 0 else -np.inf
+        return float(_log_odds(score)) if self.scale == "log-odds" else score
+
+    def score_at(self, x: float) -> float:
+        if self.scale == "log":
+            return 10**x
+        return float(special.expit(x)) if self.scale == "log-odds" else x
 
     def _on_scores(self, rule: ic.Rule, source: ic.Sample) -> list[ic.Region]:
         if isinstance(rule, ic.ConfidenceRule):  # decided cases are mistakes exactly when they are on the "wrong" curve
@@ -136,6 +145,11 @@ def _histogram(sample: ic.Sample) -> Picture:
         return _bar_for_each_value(sample, axis)
     if sample.direction or sample.scored.in_log_odds:
         low, high = axis.without_tails(0.005, -FAR, FAR)
+        median = axis.without_tails(0.5, -FAR, FAR)[0]
+        if sample.direction and low >= 0 and 0 < median < low + SKEWED * (high - low):
+            least, most = np.log10(axis.without_tails(0.005, 0, FAR))
+            edges = np.linspace(least, max(most, least + 1), BINS + 1)
+            return Picture(sample, *_steps(edges, axis.counts(10**edges)), scale="log")
         edges = np.linspace(low, high, BINS + 1) if low < high else low + np.linspace(-1, 1, BINS + 1)
         return Picture(sample, *_steps(edges, axis.counts(edges)))
     return _probability_histogram(sample, axis)
@@ -158,7 +172,7 @@ def _probability_histogram(sample: ic.Sample, axis: _Axis) -> Picture:
     # A good model piles its probabilities at the ends, which would flatten the overlap that matters.
     low, high = _log_odds(axis.without_tails(0.002, 0, 1)).clip(-WIDEST_ODDS, WIDEST_ODDS)
     edges = np.linspace(min(low, -1), max(high, 1), BINS + 1)
-    return Picture(sample, *_steps(edges, axis.counts(special.expit(edges))), warped=True)
+    return Picture(sample, *_steps(edges, axis.counts(special.expit(edges))), scale="log-odds")
 
 
 def some_cases(source: ic.Source, n: int) -> tuple[np.ndarray, np.ndarray]:

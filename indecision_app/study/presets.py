@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from .families import MixtureSpec
-from .scenario import DEFAULT, Scenario
+from .scenario import DEFAULT, Scenario, defaults_for
 
 OBJECTIVES = {"error_target": "error", "error_types": "types", "costs": "costs"}  # by page
-TARGET_SETTINGS = {
+POINT_SETTINGS = {
     "error_target": ("goal", "delta"),
     "error_types": ("alpha", "beta", "second", "rates"),
     "costs": ("matrix", "costs", "review", "price", "cap", "recalibrate", "amount"),
@@ -24,7 +24,7 @@ class Preset:
     @property
     def settings(self) -> dict[str, object]:
         """Those that make its point, and those that it sets anyway."""
-        needed = ("source", "mixture", "names", "file", "reading", *FURTHER, *TARGET_SETTINGS[self.page])
+        needed = ("source", "mixture", "names", "file", "reading", *FURTHER, *POINT_SETTINGS[self.page])
         return {
             name: value
             for name, value in vars(self.scenario).items()
@@ -36,18 +36,17 @@ class Preset:
         return without_preset(now).changed(**self.settings)
 
     def describes(self, now: Scenario) -> bool:
-        """Whether its notice still holds, as it does for any value of the slider."""
-        return all(
-            getattr(now, name) == getattr(self.scenario, name) for name in ("source", "mixture", "amount", "matrix")
-        )
+        """Whether its notice still holds, which is only for its own source and target."""
+        wording = ("cases", "names", "undecided", "volume")
+        return all(getattr(now, name) == value for name, value in self.settings.items() if name not in wording)
 
 
 def without_preset(now: Scenario) -> Scenario:
     """Less whatever a preset set and the visitor left as it was."""
     settings = PRESETS[now.preset].settings if now.preset in PRESETS else {}
-    return replace(
-        now, **{name: getattr(DEFAULT, name) for name, value in settings.items() if getattr(now, name) == value}
-    )
+    untouched = [name for name, value in settings.items() if getattr(now, name) == value]
+    usual = DEFAULT if "source" in untouched else defaults_for(now.source)
+    return replace(now, **{name: getattr(usual, name) for name in untouched})
 
 
 _LAPLACE = MixtureSpec.first("laplace", 2)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from math import isqrt
 from typing import Any
+from urllib.parse import parse_qsl
 
 import numpy as np
 
@@ -15,9 +16,18 @@ from .subject import Subject, example_subject, mixture_subject
 from .target import AUTO, USUAL, Target, as_matrix, preset_costs
 
 LINK_VERSION = "2"
-EARLIER_DEFAULTS = {"1": {"recalibrate": "none"}, LINK_VERSION: {}}  # by version, where they differ from today's
+# By version, where they differ from today's.
+EARLIER_DEFAULTS: dict[str, dict[str, object]] = {"1": {"recalibrate": "none", "draws": 1}, LINK_VERSION: {}}
 MOST_EDITABLE_CLASSES = 20
 MOST_WATCHED = 50
+_FURTHER = ("promise", "confidence", "max_review", "each_group", "reviewer_accuracy")
+# The settings that make each page's target.
+TARGET_SETTINGS = {
+    "error": ("goal", "delta", "gamma", "free", "each_class", *_FURTHER),
+    "types": ("second", "alpha", "beta", "gamma", "rates", *USUAL, *_FURTHER),
+    "costs": ("matrix", "costs", "shares", "review", "price", "cap", "recalibrate", "amount", "reviewer_accuracy"),
+}
+ANY_TARGET = {"objective"}.union(*TARGET_SETTINGS.values())
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,16 @@ def _names(text: str) -> str:
     return _text(400).read(text)
 
 
+def _pin(text: str) -> str:
+    """A pinned option is a link of its own, with a name. `pins` reads it."""
+    for name, value in parse_qsl(_text(20_000).read(text), keep_blank_values=True):
+        if name != "name" and name not in ANY_TARGET:
+            raise ValueError("it must hold only a name and a target")
+        (PIN_NAME if name == "name" else KINDS[name]).read(value)
+    return text
+
+
+PIN_NAME = _text(40)
 RATE = _number(1e-9, 1 - 1e-9, "above 0% and below 100%")
 SHARE = _number(0, 1 - 1e-9, "at least 0% and below 100%")
 COST, PRICE, TOKEN = _number(-1e15, 1e15, "within ±1e15"), _number(0, 1e15, "from 0 to 1e15"), _text(60)
@@ -105,6 +125,7 @@ class Scenario:
     names: str = _setting("", Kind(_names))
     undecided: str = _setting("", _text(40))
     volume: int = _setting(1000, _number(1, 10**12, "a whole number from 1 to 1e12", int))
+    title: str = _setting("", _text(120))
 
     objective: str = _setting("error", _one_of("error", "types", "costs"))
     goal: str = _setting("delta", _one_of("delta", "gamma"))
@@ -139,6 +160,12 @@ class Scenario:
     amount: str = _setting("", TOKEN)
     other_cost: float | None = _setting(None, _optional(COST))
 
+    pin_a: str = _setting("", Kind(_pin))
+    pin_b: str = _setting("", Kind(_pin))
+    pin_c: str = _setting("", Kind(_pin))
+    pin_d: str = _setting("", Kind(_pin))
+
+    loaded: bool = _setting(False, YES_NO)  # whether Sign off is on a rule file, which no link carries
     group: str = _setting("", TOKEN)
     time: tuple[str, ...] = _setting((), _list(TOKEN, MOST_WATCHED))  # a column of each file that is watched
     every: str = _setting("week", _one_of("day", "week", "month"))
@@ -150,7 +177,7 @@ class Scenario:
     c: float = _setting(0.75, _number(0.001, 1))
     m: float = _setting(0.3, _number(0.001, 1))
     rows: int = _setting(2000, _number(50, 20_000, "a whole number from 50 to 20,000", int))
-    draws: int = _setting(1, Kind(lambda text: int(_one_of("1", "200").read(text))))
+    draws: int = _setting(200, Kind(lambda text: int(_one_of("1", "200").read(text))))
     seed: int = _setting(0, _number(0, 10**9, "a whole number from 0 to 1e9", int))
     trial_delta: float | None = _setting(None, _optional(RATE))  # until set, the error target's
     trial_confidence: float | None = _setting(None, _optional(RATE))
@@ -164,12 +191,11 @@ class Scenario:
         return replace(self, **{name: KINDS[name].read(KINDS[name].write(value)) for name, value in changes.items()})
 
     def with_source(self, source: str, names: str = "") -> Scenario:
-        """Whatever was typed stays, but for what describes the source. An untouched δ suits the new source."""
-        suggested = {name: example.delta for name, example in EXAMPLES.items()}
-        typed = self.delta != suggested.get(self.source, DEFAULT.delta)
-        delta = self.delta if typed else suggested.get(source, DEFAULT.delta)
+        """Whatever was typed stays, but for what describes the source. Untouched limits suit the new source."""
+        old, new = defaults_for(self.source), defaults_for(source)
+        suited = {name: getattr(new, name) for name in ANY_TARGET if getattr(self, name) == getattr(old, name)}
         forgotten = replace(self, preset="", file="", reading=(), prevalence=None, max_weight=None)
-        return replace(forgotten, source=source, names=names, delta=delta)
+        return replace(forgotten, source=source, names=names, **suited)
 
     def carried_over(self, old: Subject, new: Subject) -> Scenario:
         """A link names a column by a token of one file. These are the same columns of another, where it has them."""
@@ -193,7 +219,8 @@ class Scenario:
         return replace(self, rivals=tuple(".".join([new.token(name), *own]) for name, *own in others), pick_best=True)
 
     def to_query(self) -> dict[str, str]:
-        changed = {name: value for name, value in vars(self).items() if value != getattr(DEFAULT, name)}
+        usual = defaults_for(self.source)
+        changed = {name: value for name, value in vars(self).items() if value != getattr(usual, name)}
         return (
             {"v": LINK_VERSION} | {name: KINDS[name].write(value) for name, value in changed.items()} if changed else {}
         )
@@ -217,7 +244,7 @@ class Scenario:
                 ignored.append(f"{name}={text[:40]} ({why})")
         if len(values.get("costs", ())) not in (0, *(k * k for k in range(2, MOST_EDITABLE_CLASSES + 1))):
             ignored.append(f"costs ({len(values.pop('costs'))} numbers do not make a square matrix)")
-        return cls(**values), ignored
+        return replace(DEFAULT if version == "1" else defaults_for(values.get("source", "")), **values), ignored
 
     def cost_matrix(self, subject: Subject) -> tuple[tuple[float, ...], ...]:
         size = subject.n_classes
@@ -324,3 +351,9 @@ class Scenario:
 
 KINDS: dict[str, Kind] = {setting.name: setting.metadata["kind"] for setting in fields(Scenario)}
 DEFAULT = Scenario()
+
+
+def defaults_for(source: str) -> Scenario:
+    """The defaults, with limits that an example can promise."""
+    suggested: dict[str, Any] = EXAMPLES[source].limits if source in EXAMPLES else {}
+    return replace(DEFAULT, **suggested) if suggested else DEFAULT

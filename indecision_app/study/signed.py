@@ -48,7 +48,7 @@ class SignedRule:
     @classmethod
     def of(cls, made: Calibration) -> Self:
         subject, target, point = made.subject, made.target, made.point
-        data: dict[str, Any] = {"mixture": str(subject.spec or subject.source)}
+        data: dict[str, Any] = {"mixture": str(subject.spec or subject.source), "title": subject.title}
         if reading := subject.reading:
             table, sample = reading.table, reading.sample
             data = {"name": table.name, "sheet": table.sheet, "sha256": table.digest, "bytes": table.size}
@@ -73,7 +73,12 @@ class SignedRule:
 
     @property
     def origin(self) -> str:
-        return str(self.data.get("name") or f"the mixture {self.data.get('mixture')}")
+        return str(self.data.get("name") or self.data.get("title") or f"the mixture {self.data.get('mixture')}")
+
+    @property
+    def shows_every_digit(self) -> bool:
+        """Thresholds chosen on rows are short numbers. Those that follow from costs, or a mixture, are not."""
+        return "mixture" not in self.data and self.target.objective != "cost"
 
     def made_on(self, reading: Reading) -> bool:
         return (reading.table.digest, reading.table.sheet) == (self.data.get("sha256"), self.data.get("sheet"))

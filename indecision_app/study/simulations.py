@@ -13,7 +13,7 @@ from .families import MixtureSpec
 
 LEARNERS = {"right": "well specified", "wrong": "misspecified"}
 SIZES = (50, 200, 800, 3200)
-LEAST_AVERAGED = 20  # one draw's excess is mostly noise
+AVERAGED = 20, 80  # the fewest and most draws: one draw's excess is mostly noise, and each takes time
 Model = Callable[[np.ndarray], np.ndarray]
 
 
@@ -33,7 +33,7 @@ def fit(spec: MixtureSpec, learner: str, x: np.ndarray, labels: np.ndarray) -> M
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Excesses are means over the draws, for each learner at each of SIZES.
+    """Excesses are means over the first draws, for each learner at each of SIZES.
 
     `plug_in` and `guaranteed` hold each draw's true (γ, risk), or NaN where no rule was returned.
     """
@@ -55,19 +55,21 @@ class Design:
     draws: int
     seed: int
 
+    @property
+    def averaged(self) -> int:
+        return int(np.clip(self.draws, *AVERAGED))
+
     def run(self, mixture: ic.Mixture, progress: Callable[[float], object] = lambda done: None) -> Study:
         """Raises Unreachable if even the oracle cannot reach δ."""
         oracle = ic.for_error(mixture.coarse(), self.delta)
-        excess = np.empty((max(self.draws, LEAST_AVERAGED), len(LEARNERS), len(SIZES), 2))
+        excess = np.empty((self.averaged, len(LEARNERS), len(SIZES), 2))
         rules, models = np.empty((self.draws, 2, 2)), []
-        for draw in range(len(excess)):
+        for draw in range(max(self.draws, self.averaged)):
             random = np.random.default_rng([self.seed, draw])
             x, labels = mixture.draw(max(SIZES[-1], self.rows), random)
-            for i, learner in enumerate(LEARNERS):
-                for j, n in enumerate(SIZES):
-                    excess[draw, i, j] = self._excess(
-                        mixture.scored_by(fit(self.spec, learner, x[:n], labels[:n])), oracle
-                    )
+            if draw < self.averaged:
+                fits = ([fit(self.spec, learner, x[:n], labels[:n]) for n in SIZES] for learner in LEARNERS)
+                excess[draw] = [[self._excess(mixture.scored_by(model), oracle) for model in own] for own in fits]
             if draw >= self.draws:
                 continue
             models.append(fit(self.spec, self.learner, x[: self.rows], labels[: self.rows]))

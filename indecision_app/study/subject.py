@@ -18,6 +18,8 @@ from .examples import EXAMPLES, example_path
 if TYPE_CHECKING:  # a dataclass field would set off a lazy import, and this one brings in the slow scipy.stats
     from .families import MixtureSpec
 
+REMEMBERED = 64  # charts, sliders and pinned results, of all the visitors who share an example
+
 
 @dataclass(frozen=True, eq=False)
 class Subject:
@@ -33,7 +35,7 @@ class Subject:
     encoding: str | None = None
     window: tuple[float, float] | None = None  # the picture's x range, held still while a class is dragged
     population: tuple[str | None, float | None, float | None] = (None, None, None)  # see `within`
-    memory: Memory = field(default_factory=lambda: Memory(24), repr=False)
+    memory: Memory = field(default_factory=lambda: Memory(REMEMBERED), repr=False)
     variants: Memory = field(default_factory=lambda: Memory(2), init=False, repr=False)
 
     @classmethod
@@ -49,7 +51,7 @@ class Subject:
             else tuple(chr(65 + k) if size <= 26 else str(k) for k in range(size))
         )
         columns = ("score",) if size == 2 else tuple(f"p_{name}" for name in classes)
-        return cls(mixture, Layout(classes, columns), f"the mixture {spec or mixture}", spec=spec)
+        return cls(mixture, Layout(classes, columns), spec.title if spec else f"the mixture {mixture}", spec=spec)
 
     @property
     def n_classes(self) -> int:
@@ -79,7 +81,7 @@ class Subject:
 
         def made() -> Subject:
             changed = reading.grouped_by(group).for_population(prevalence, max_weight)
-            fresh = replace(self, population=population, memory=Memory(24))
+            fresh = replace(self, population=population, memory=Memory(REMEMBERED))
             return replace(fresh, source=changed.sample, layout=changed.layout, reading=changed)
 
         return self.variants.recall(population, made)

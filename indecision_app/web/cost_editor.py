@@ -24,7 +24,14 @@ NO_COLUMN = "(no column)"
 
 
 def matrix_choice() -> None:
-    state.choice("Costs", "matrix", MATRICES)
+    def choose(matrix: str) -> None:
+        """An accuracy has no price of review, unless the visitor has set one."""
+        now = state.scenario()
+        switching = (matrix == "own") != (now.matrix == "own") and now.price == DEFAULT.price
+        state.change(matrix=matrix, review=matrix == "own" if switching else now.review)
+
+    style = {"options": list(MATRICES), "format_func": MATRICES.get, "required": True, "label_visibility": "collapsed"}
+    state.bound(st.segmented_control, "Costs", "set_matrix", state.scenario().matrix, choose, wrap=True, **style)
 
 
 def _cost(typed: str | None) -> float:
@@ -37,8 +44,7 @@ def _set_cell(truth: int, decided: int, typed: str | None) -> None:
     if subject := state.subject():
         matrix = np.array(state.scenario().cost_matrix(subject))
         matrix[truth, decided] = _cost(typed)
-        amount = state.scenario().amount if state.scenario().matrix == "own" else ""  # it was not on the screen
-        state.change(matrix="own", costs=tuple(matrix.ravel().tolist()), amount=amount)
+        state.change(costs=tuple(matrix.ravel().tolist()))
 
 
 def matrix_editor(subject: Subject) -> None:
@@ -58,7 +64,7 @@ def matrix_editor(subject: Subject) -> None:
                     f"cost_{truth}{decided}",
                     shown,
                     partial(_set_cell, truth, decided),
-                    disabled=by_case,
+                    disabled=by_case or now.matrix != "own",
                     help="A gain is a negative cost." if truth == decided else None,
                     width=135,
                 )
@@ -66,7 +72,7 @@ def matrix_editor(subject: Subject) -> None:
                 _amount_picker(subject)
     elif subject.n_classes <= MOST_EDITABLE_CLASSES:
         with st.expander("The cost matrix: a row for each true class, a column for each decision"):
-            _grid(matrix, words_for(now, subject).classes)
+            _grid(matrix, words_for(now, subject).classes, editable=now.matrix == "own")
     if subject.source.others:
         other_cost()
 
@@ -77,7 +83,7 @@ def other_cost(key: str = "other_cost") -> None:
     state.bound(st.text_input, label, key, shown, lambda typed: state.change(other_cost=parse_number(typed)), width=340)
 
 
-def _grid(matrix: Matrix, names: tuple[str, ...]) -> None:
+def _grid(matrix: Matrix, names: tuple[str, ...], *, editable: bool) -> None:
     """The editor keeps its key, and so the focus, for as long as it shows the scenario's matrix."""
     turn, first, shown = st.session_state.get("cost_grid", (0, None, None))
     if shown != (matrix, names) or f"cost_grid_{turn}" not in st.session_state:
@@ -94,14 +100,15 @@ def _grid(matrix: Matrix, names: tuple[str, ...]) -> None:
                     which = f"deciding “{names[int(decided)]}” for “{names[int(truth)]}”"
                     state.complain(f"The cost of {which} was not changed: {error}.")
                     costs[int(truth), int(decided)], refused = matrix[int(truth)][int(decided)], True
-        state.change(matrix="own", costs=tuple(costs.ravel().tolist()))
+        state.change(costs=tuple(costs.ravel().tolist()))
         st.session_state.cost_grid = turn, first, None if refused else (as_matrix(costs), names)
 
     table = pd.DataFrame([[f"{cost:.10g}" for cost in row] for row in first], columns=list(map(str, range(len(names)))))
     table.insert(0, "truth", names)
     headers = {str(k): st.column_config.TextColumn(f"→ {name}") for k, name in enumerate(names)}
+    locked = ["truth"] if editable else list(table)
     st.data_editor(
-        table, key=key, on_change=apply, column_config=headers, disabled=["truth"], hide_index=True, row_height=28
+        table, key=key, on_change=apply, column_config=headers, disabled=locked, hide_index=True, row_height=28
     )
 
 
@@ -148,8 +155,16 @@ def _set_amount(column: str) -> None:
     subject, now = state.subject(), state.scenario()
     # A bad column is refused here, and the old one stays.
     amounts = subject.amounts(column) if subject and column != NO_COLUMN else None
-    if subject and amounts is not None and amounts.any() and not now.costs:
-        unit = float(f"{amounts.mean() / 300:.1g}")  # untouched costs move to the scale of the amounts
-        price = as_typed(unit * now.price) if now.price == DEFAULT.price else now.price
-        state.change(costs=tuple(as_typed(unit * cost) for cost in (0, 100, 300, 0)), price=price)
+    before = _usual_costs(subject.amounts(subject.column(now.amount) or "") if subject else None)
+    after = _usual_costs(amounts)
+    # Whatever the visitor has not touched moves to the scale of the amounts, and back again.
+    if now.costs == before["costs"]:
+        state.change(**{name: after[name] for name in before if getattr(now, name) == before[name]})
     state.change(amount=subject.token(column) if subject and amounts is not None else "")
+
+
+def _usual_costs(amounts: np.ndarray | None) -> dict[str, object]:
+    if amounts is None or not amounts.any():
+        return {"costs": DEFAULT.costs, "price": DEFAULT.price}
+    unit = float(f"{amounts.mean() / 300:.1g}")
+    return {"costs": tuple(as_typed(unit * cost) for cost in (0, 100, 300, 0)), "price": as_typed(unit * DEFAULT.price)}

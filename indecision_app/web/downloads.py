@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 import streamlit as st
 
@@ -18,10 +19,9 @@ LONGEST_CODE = 20_000
 KEPT_FORMATS = (".tsv", ".parquet", ".xlsx", ".jsonl")
 
 
-def rule(saved: RuleFile) -> None:
-    st.download_button(
-        "Download the rule", saved.dumps, "rule.json", "application/json", on_click="ignore", type="primary"
-    )
+def rule(saved: RuleFile, *, primary: bool = True) -> None:
+    look: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    st.download_button("Download the rule", saved.dumps, "rule.json", "application/json", on_click="ignore", type=look)
 
 
 def decisions(label: str, saved: RuleFile, rows: Upload | Subject) -> None:

@@ -7,12 +7,11 @@ import streamlit as st
 
 from ..exports import RuleFile
 from ..present import sentences
-from ..present.views.checks import check_views, leading_verdict, verdict_html
+from ..present.views.checks import check_views
 from ..present.words import Words
 from ..study.checking import Check, CheckRequest, check
 from ..study.scenario import MOST_WATCHED
 from ..study.uploads import Changes
-from ..study.verdicts import Verdict
 from ..study.watching import EVERY
 from ..tables import Reading
 from . import cost_editor, downloads, pickers, state, text
@@ -44,15 +43,6 @@ def later_files(saved: RuleFile, words: Words) -> LaterFiles:
         with st.container(border=True):
             _file(mark, saved, words, files)
     return files
-
-
-def verdict(files: LaterFiles, words: Words) -> None:
-    """The worst finding leads the page. Good news does not, while another file has no verdict."""
-    found = leading_verdict(files.checks, words)
-    if found and (found[0] is Verdict.CONTRADICTED or not files.unsettled):
-        st.html(verdict_html(*found))
-    for name in files.unsettled:
-        text.warning(f"{name} has no verdict yet. The reason is below.")
 
 
 def _file(mark: str, saved: RuleFile, words: Words, files: LaterFiles) -> None:

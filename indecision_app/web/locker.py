@@ -14,7 +14,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ..exports import RuleFile
-from ..present.views.view import Track
+from ..present.views.view import Surface, Track
 from ..study.subject import Subject
 from ..study.uploads import Upload
 
@@ -29,8 +29,7 @@ class Locker:
     pending: tuple[Upload, ValueError] | None = None  # could not be read as it stands, and why
     later: dict[str, Upload] = field(default_factory=dict)  # on Sign off, by their marks, the newest first
     rule: RuleFile | None = None
-    rule_in_use: bool = False
-    tracks: list[Track] = field(default_factory=list)  # those of the sliders on screen, kept for `routes`
+    tracks: list[Track | Surface] = field(default_factory=list)  # those on screen, kept for `routes`
     last_seen: float = 0
 
     def add_later(self, upload: Upload) -> None:

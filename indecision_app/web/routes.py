@@ -10,12 +10,13 @@ from starlette.routing import Route
 
 from ..present import assets
 from ..present.views.dragged import mixture_frame, phase_frame
-from ..present.views.view import Track, to_json
+from ..present.views.view import Surface, Track, to_json
+from ..present.words import parse_number
 from ..study.scenario import Scenario
 
 WIDEST_WINDOW = 1e6
 # A track may describe an upload. Only its visitor knows its serial, and it goes when the upload does.
-TRACKS: WeakValueDictionary[str, Track] = WeakValueDictionary()
+TRACKS: WeakValueDictionary[str, Track | Surface] = WeakValueDictionary()
 
 
 def routes() -> list[Route]:
@@ -37,11 +38,14 @@ def _json(text: str) -> Response:
 
 def _track(request: Request) -> Response:
     track = TRACKS.get(request.query_params.get("serial", ""))
-    return _json(track.json if track else "null")
+    return _json(track.json if isinstance(track, Track) else "null")
 
 
 def _frame(request: Request) -> Response:
+    asked = request.query_params
     try:
+        if isinstance(surface := TRACKS.get(asked.get("serial", "")), Surface):
+            return _json(surface.json(*(parse_number(asked[axis], in_percent=True) for axis in "xy")))
         return _json(frame_json(request.url.query))
     except ValueError, KeyError:
         return PlainTextResponse("There is no such frame.", 400)

@@ -1,23 +1,23 @@
 """What every page has around it, and what the three objective pages share."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from ..exports import RuleFile
 from ..present import assets
 from ..present.audience import words_for
 from ..present.views import view_of
+from ..present.views.options import with_options
 from ..study.calibration import calibrate
-from ..study.presets import PRESETS, without_preset
+from ..study.pins import options_of
+from ..study.presets import OBJECTIVES, PRESETS, without_preset
 from ..study.scenario import DEFAULT
 from ..study.subject import Subject
 from ..study.target import Target
 from ..study.uploads import Changes
 from ..tables import Ambiguous
 from . import board, downloads, pickers, state, text, upload
-from .locker import locker
 
+PAGES = {objective: page for page, objective in OBJECTIVES.items()}
 UNUSED = {
     "prevalence": "the real share of positives. It needs labelled data of two classes, with no sampling weights.",
     "max_weight": "the largest weight. It is a condition of a promise on weighted rows.",
@@ -40,12 +40,8 @@ def notices(page: str) -> None:
         for complaint in state.complaints():
             text.warning(complaint)
         preset = PRESETS.get(state.scenario().preset)
-        if preset and preset.page == page:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                if preset.describes(state.scenario()):
-                    text.note(f"What to notice: {preset.notice}")
-                if "before_preset" in st.session_state:
-                    st.button("Back to my own settings", on_click=_leave_preset, icon=":material/undo:")
+        if preset and preset.page == page and "before_preset" in st.session_state:
+            st.button("Back to my own settings", on_click=_leave_preset, icon=":material/undo:")
 
 
 def open_preset(name: str) -> None:
@@ -122,38 +118,37 @@ def _answer_for_file(changes: Changes) -> None:
     st.session_state.picked = True  # the sidebar describes the file too
 
 
-def choose_limits(alpha: float, beta: float) -> None:
-    state.change(alpha=on_grid(alpha, 0.999), beta=on_grid(beta, 0.999), second="beta")
-
-
 def on_grid(clicked: float, most: float) -> float:
     return min(max(round(clicked, 3), 0.001), most)
 
 
 @st.fragment
-def answer(on_pick: Callable[[float, float], object] | None = None) -> None:
+def answer() -> None:
     """The current target's view, and the way on from it. Moving the slider reruns only this."""
     now, subject = state.scenario(), state.subject()
-    if subject is None or st.session_state.pop(
-        "picked", False
-    ):  # a click on a chart may have set a widget outside the fragment
+    if (page := PAGES[now.objective]) != st.session_state.page:  # a pin of another page was chosen
+        st.switch_page(f"pages/{page}.py")
+    if subject is None or st.session_state.pop("picked", False):  # something outside this fragment has changed too
         st.rerun()
     state.write_link()
+    words = words_for(now, subject)
     try:
         with st.spinner("Working through the rows…"):
             made = calibrate(subject, now.request(subject))
-            view = view_of(made, words_for(now, subject))
+            view = with_options(view_of(made, words), options_of(now, subject), made.result, words)
     except ValueError as error:
         show_error(error, "This cannot be worked out:")
         return
     view.warnings += not_in_force(subject)
-    board.board(view, on_pick=on_pick)
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", key="way_on"):
+    if (preset := PRESETS.get(now.preset)) and preset.page == page and preset.describes(now):
+        view.notice = f"What to notice: {preset.notice}"
+    board.board(view)
+    with st.container(horizontal=True, vertical_alignment="center"):
         if made.result:
             downloads.rule(RuleFile.of(made))
             label, icon = "Check it and sign off", ":material/arrow_forward:"
-            if not (locker().rule and locker().rule_in_use):
+            if not now.loaded:
                 st.page_link("pages/sign_off.py", label=label, icon=icon)
             elif st.button(label, icon=icon, type="tertiary"):  # this rule, and not the one loaded there
-                locker().rule_in_use = False
+                state.change(loaded=False)
                 st.switch_page("pages/sign_off.py")

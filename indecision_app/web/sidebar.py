@@ -136,3 +136,4 @@ def _words() -> None:
     state.setting(st.text_input, "Class names, with commas between", "names", placeholder="healthy, ill")
     state.setting(st.text_input, "Undecided cases are…", "undecided", placeholder="sent to review")
     state.setting(st.number_input, "Counts out of (your daily volume)", "volume", step=100)
+    state.setting(st.text_input, "The report's title", "title", placeholder="The decision")

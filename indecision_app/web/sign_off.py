@@ -10,18 +10,25 @@ from ..exports import RuleFile
 from ..exports.report import report_on
 from ..present.audience import words_for
 from ..present.refusals import explained
+from ..present.sentences.methods import methods
+from ..present.views.checks import verdict_html
 from ..present.views.groups import group_view
+from ..present.views.handover import handover_view, opening_verdict
 from ..present.views.models import models_view, more_labels_view
+from ..present.views.options import considered_view
 from ..present.views.signed_rule import loaded_rule_view, own_rule_view
 from ..present.views.view import View
-from ..present.words import Words
+from ..present.words import Audience, Words
 from ..study.calibration import Calibration, calibrate
 from ..study.checking import Check, broken_down
 from ..study.more_labels import MoreLabels, can_estimate
+from ..study.pins import options_of
 from ..study.subject import Subject
 from ..study.uploads import Upload
+from ..study.verdicts import Verdict
 from ..tables import DIRECTIONS, SCALES, Reading
 from . import board, downloads, shell, state, text
+from .later_files import LaterFiles
 from .locker import locker
 from .upload import uploader
 
@@ -33,8 +40,8 @@ NO_RULE = "There is no rule to sign off yet."
 def rule_choice() -> None:
     """A loaded rule stays the one in use, whatever pages are visited, until another is chosen."""
     held = locker()
-    titles = OBJECTIVES | ({LOADED: "The loaded rule"} if held.rule else {})
-    shown = LOADED if held.rule and held.rule_in_use else state.scenario().objective
+    titles = OBJECTIVES | ({LOADED: "The loaded rule"} if held.rule or state.scenario().loaded else {})
+    shown = LOADED if state.scenario().loaded else state.scenario().objective
     style = {"required": True, "label_visibility": "collapsed", "wrap": True}
     state.bound(
         st.segmented_control, "Rule", "rule", shown, _use, options=list(titles), format_func=titles.get, **style
@@ -44,13 +51,14 @@ def rule_choice() -> None:
 
 
 def _use(name: str) -> None:
-    locker().rule_in_use = name == LOADED
+    state.change(loaded=name == LOADED)
     if name != LOADED:
         state.change(objective=name)
 
 
 def _load(upload: Upload) -> None:
-    locker().rule, locker().rule_in_use = RuleFile.loads(upload.data), True
+    locker().rule = RuleFile.loads(upload.data)
+    state.change(loaded=True)
 
 
 @dataclass(frozen=True)
@@ -64,12 +72,15 @@ class InUse:
 
 
 def rule_in_use() -> InUse:
-    """Show the rule, and return it with what it was made on."""
+    """Find the rule, with what it was made on. If there is none, say why."""
     now, held = state.scenario(), locker()
-    if held.rule and held.rule_in_use:
-        words = Words.of(held.rule.layout, volume=now.volume)
-        board.board(loaded_rule_view(held.rule, words))
-        return InUse(words, held.rule)
+    if now.loaded and held.rule is None:
+        text.note("This page was showing a rule from a file, and a link never carries one. Load the rule again.")
+        raise shell.PageEndedError
+    if now.loaded and held.rule:
+        return InUse(
+            Words.of(held.rule.layout, Audience(now.cases, (), now.undecided, now.volume, now.title)), held.rule
+        )
     subject = shell.needed_subject()
     try:
         made = calibrate(subject, now.request(subject))
@@ -80,20 +91,54 @@ def rule_in_use() -> InUse:
     if made.refusal:
         text.warning(f"{NO_RULE} {explained(made.refusal)}")
         return InUse(words, None, subject, made)
-    view = own_rule_view(made, words)
-    view.warnings += shell.not_in_force(subject)
-    board.board(view)
     return InUse(words, RuleFile.of(made), subject, made)
+
+
+def fold(title: str, *, is_open: bool = False) -> st.delta_generator.DeltaGenerator:
+    """A section that is a click away, unless it has something in it already. Only the visitor closes it again."""
+    opened: set[str] = st.session_state.setdefault("opened_folds", set())
+    if is_open:
+        opened.add(title)
+    return st.expander(title, title in opened)
+
+
+def opening(saved: RuleFile, in_use: InUse, files: LaterFiles) -> None:
+    """The verdict, then the pictures. Good news does not lead while another file has no verdict."""
+    verdict = opening_verdict(saved, files.checks, in_use.words)
+    if verdict[0] is Verdict.CONTRADICTED or not files.unsettled:
+        st.html(verdict_html(*verdict))
+    for name in files.unsettled:
+        text.warning(f"{name} has no verdict yet. The reason is below.")
+    view = handover_view(saved, in_use.made, files.checks, in_use.words)
+    if in_use.subject:
+        view.warnings += shell.not_in_force(in_use.subject)
+    with st.container(key="handover"):
+        board.board(view)
+
+
+def in_full(saved: RuleFile, in_use: InUse) -> None:
+    made, words = in_use.made, in_use.words
+    board.board(own_rule_view(made, words) if made else loaded_rule_view(saved, words), "rule_board")
+    if considered := _considered(in_use):
+        board.board(considered, "options_board")
+
+
+def _considered(in_use: InUse) -> View | None:
+    made, subject = in_use.made, in_use.subject
+    options = options_of(state.scenario(), subject) if subject else []
+    return considered_view(options, made.required(), in_use.words) if made and options else None
 
 
 def download_row(saved: RuleFile, in_use: InUse, checks: Sequence[Check], further: Sequence[View]) -> None:
     made = in_use.made
     with st.container(horizontal=True):
-        downloads.rule(saved)
-        report = partial(report_on, saved, in_use.words, made, checks, further)
-        st.download_button("Download the report", report, "report.html", "text/html", on_click="ignore")
+        report = partial(report_on, saved, in_use.words, made, checks, further, _considered(in_use))
+        st.download_button("Download the report", report, "report.html", "text/html", on_click="ignore", type="primary")
+        downloads.rule(saved, primary=False)
         if made and made.subject.reading:
             downloads.decisions("Download the rows with decisions", saved, made.subject)
+        with st.popover("Methods paragraph"):
+            st.code(methods(saved, in_use.words, checks), None, wrap_lines=True, width=560)
 
 
 def groups(saved: RuleFile, in_use: InUse, later: Reading | None) -> list[View]:
@@ -101,7 +146,12 @@ def groups(saved: RuleFile, in_use: InUse, later: Reading | None) -> list[View]:
     made = in_use.made
     if not (reading := later or (made and made.subject.reading)):
         return []
-    st.header("Who carries the burden?", anchor=False)
+    with fold("Who carries the burden?", is_open=bool(state.scenario().group)):
+        return _groups(saved, in_use, reading, own=later is None)
+
+
+def _groups(saved: RuleFile, in_use: InUse, reading: Reading, *, own: bool) -> list[View]:
+    made = in_use.made
     if not (columns := reading.group_columns):
         text.paragraph(f"{reading.table.name} has no column to group by (one with 2 to 50 different values).")
         return []
@@ -112,7 +162,7 @@ def groups(saved: RuleFile, in_use: InUse, later: Reading | None) -> list[View]:
         return []
 
     def view() -> View:
-        breakdown = made.broken_down(column) if made and not later else broken_down(saved, reading, column)
+        breakdown = made.broken_down(column) if made and own else broken_down(saved, reading, column)
         return group_view(breakdown, in_use.words)
 
     return board.attempt(view, "group_board")
@@ -134,13 +184,12 @@ def _set_group(column: str) -> None:
 def more_labels(made: Calibration, words: Words) -> list[View]:
     if not can_estimate(made.subject, made.target) or made.subject.source.uneven_labels:
         return []
-    st.header("What would more labels buy?", anchor=False)
-    return board.attempt(lambda: more_labels_view(MoreLabels.of(made.subject, made.target), words), "labels_board")
+    with fold("What would more labels buy?", is_open=made.result is None):
+        return board.attempt(lambda: more_labels_view(MoreLabels.of(made.subject, made.target), words), "labels_board")
 
 
 def models(subject: Subject, words: Words) -> list[View]:
     """The views that the report still lacks. It has the comparison already if the best is picked."""
-    st.header("Would another model do better?", anchor=False)
     reading, now = subject.reading, state.scenario()
     assert reading is not None
     columns = sorted(reading.spare_numbers, key=lambda name: name not in reading.rival_columns)

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from ..study.pins import carried_over
 from ..study.subject import Subject
 from ..study.uploads import Changes, Progress, Upload
 from ..tables import Ambiguous, read_scores
@@ -101,7 +102,7 @@ def _take(upload: Upload, subject: Subject) -> None:
     before, same_file = held.subject, now.source == "file" and (now.file == upload.mark or not held.upload)
     held.subject, held.upload, held.pending = subject, upload, None
     if not same_file:
-        state.put(now.carried_over(before, subject) if before else now)
+        state.put(carried_over(now, before, subject) if before else now)
         state.use_source("file")
         return
     if before:

@@ -145,10 +145,11 @@ class Tests(ABC):
     def stretches(self, rate: float, confidence: float) -> Stretches:
         """The first and last ladder position of each stretch of certified rules."""
         passed = self.certified(rate, confidence)
-        ends = self.positions[passed]
         if self.observed is not None:  # it is known only at the end of each run
-            return ends, ends
-        return np.r_[0, self.positions[:-1]][passed] + 1, ends
+            return self.positions[passed], self.positions[passed]
+        changes = np.flatnonzero(np.diff(passed, prepend=False, append=False))
+        bounds = np.r_[0, self.positions]
+        return bounds[changes[::2]] + 1, bounds[changes[1::2]]
 
     def certify(self, delta: float, confidence: float) -> int | None:
         """The ladder position of the laxest certified rule, or None if there is none."""

@@ -8,7 +8,7 @@ This is the paper's section 2.1. See "Neyman–Pearson" and "Several limits at o
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
 
@@ -40,6 +40,7 @@ class Sides:
     cases: Cases
     confidence: float | None  # for each limit by itself
     may_drop_a_side: bool = False  # whether a side with too few rows is left undecided, or leaves no rule at all
+    _allowed_by: dict[tuple[tuple[Limit, ...], float], Stretches] = field(default_factory=dict, init=False)
 
     @property
     def ladders(self) -> tuple[Ladder, Ladder]:
@@ -51,22 +52,22 @@ class Sides:
     def within(self, limits: Sequence[Limit]) -> Pair:
         """Find the pair that decides most within the limits. A side that none of them limits is not decided."""
         low = self.cases.from_low
-        shape = np.broadcast(*(limit.most for limit in limits)).shape
-        all_judged = np.full(shape, low.judged[-1])
-        zeros, ones = self._self_supporting(limits, lambda judged: self._widest(limits, judged), all_judged)
-        # Sides that still overlap need no review. Class 1 keeps its ground, which gives the paper's level-α test.
+        on_zeros, on_ones = by_side(limits)
+        classical = is_neyman_pearson(limits)
+
+        def widest(judged: Floats) -> Pair:
+            """Take each side as far as its limits allow, if `judged` labelled cases are decided in all."""
+            if classical:
+                return Pair(self._furthest_for_all(on_zeros, judged), self._furthest_for_all(on_ones, judged))
+            lows, highs = self._allowed(on_zeros, float(judged)), self._allowed(on_ones, float(judged))
+            return Pair(*self.cases.best_pair(lows, highs))
+
+        shape = np.broadcast(*(limit.most for limit in limits)).shape if classical else ()
+        zeros, ones = self._self_supporting(limits, widest, np.full(shape, low.judged[-1]))
+        # Sides that overlap need no review. Class 1 keeps its ground, which gives the paper's level-α test.
         return Pair(np.minimum(zeros, low.size - ones), ones)
 
-    def _widest(self, limits: Sequence[Limit], judged: Floats) -> Pair:
-        """Take each side as far as its limits allow, if `judged` labelled cases are decided in all."""
-        on_zeros, on_ones = by_side(limits)
-        zeros, ones = self._furthest_for_all(on_zeros, judged), self._furthest_for_all(on_ones, judged)
-        is_neyman_pearson = not any(limit.at_least or limit.rate.out_of == "side" for limit in limits)
-        if is_neyman_pearson or TOO_FEW_ROWS in (zeros, ones):
-            return Pair(zeros, ones)
-        return Pair(*self.cases.best_pair(self._allowed(on_zeros, zeros), self._allowed(on_ones, ones)))
-
-    def _furthest_for_all(self, limits: Sequence[Limit], judged: Floats) -> Numbers:
+    def _furthest_for_all(self, limits: Sequence[Limit], judged: Numbers) -> Numbers:
         if not limits:
             return np.zeros_like(judged, int)
         return reduce(np.minimum, [self._furthest(limit, judged) for limit in limits])
@@ -86,18 +87,23 @@ class Sides:
         # A case in review counts as caught or cleared, so deciding nothing keeps any sensitivity or specificity.
         return np.where(errors < 0, 0 if limit.at_least or self.may_drop_a_side else TOO_FEW_ROWS, promised)
 
-    def _allowed(self, limits: Sequence[Limit], furthest: Numbers) -> Stretches:
+    def _allowed(self, limits: tuple[Limit, ...], judged: float) -> Stretches:
         """Find where on one side a threshold may lie. Position 0, which decides nothing, is always allowed.
 
         On data a PPV or NPV rises and falls, so a threshold stricter than an allowed one need not be allowed.
         """
+        if known := self._allowed_by.get((limits, judged)):  # a table asks for each side's limits many times
+            return known
+        furthest = np.maximum(self._furthest_for_all(limits, judged), 0)
         stretches: Stretches = np.array([1]), np.array([furthest])
         for limit in limits:
             if limit.rate.out_of == "side":
                 stretches = self._stretches(limit)
         starts, ends = stretches
         reached = starts <= np.ceil(furthest)
-        return np.r_[0, starts[reached]], np.r_[0, np.minimum(ends[reached], furthest)]
+        allowed = np.r_[0, starts[reached]], np.r_[0, np.minimum(ends[reached], furthest)]
+        self._allowed_by[limits, judged] = allowed
+        return allowed
 
     def _stretches(self, limit: Limit) -> Stretches:
         if self.confidence is None:
@@ -195,15 +201,16 @@ class Sides:
             return np.divide(self._mass(events, pair), self._mass(events | rest, pair))
 
     def _mass(self, cells: Mask, pair: Pair) -> Floats | float:
-        """Add up some cells of the table. They may be whole rows for the classes, and otherwise decided cases."""
-        whole_classes = [truth for truth in (0, 1) if cells[truth].all()]
-        decided = [
-            mass
-            for side, position in enumerate(pair)
-            for truth, mass in enumerate(self._by_truth(side, position))
-            if cells[truth, side] and truth not in whole_classes
-        ]
-        return sum(map(self.class_total, whole_classes)) + sum(decided)
+        """Add up some cells of the table. Of the undecided cases, only those of the two classes can be among them."""
+        total: Floats | float = 0
+        columns = [self._by_truth(side, position) for side, position in enumerate(pair)]
+        for truth, (zeros, ones) in enumerate(zip(*columns, strict=True)):
+            as_zeros, as_ones, undecided = cells[truth]
+            if undecided:  # the whole class, less the decisions that do not count
+                total = total + self.class_total(truth) - (0 if as_zeros else zeros) - (0 if as_ones else ones)
+            else:
+                total = total + (zeros if as_zeros else 0) + (ones if as_ones else 0)
+        return total
 
 
 def side_of(limit: Limit) -> int:
@@ -211,9 +218,14 @@ def side_of(limit: Limit) -> int:
     return limit.rate.side
 
 
-def by_side(limits: Sequence[Limit]) -> list[list[Limit]]:
+def by_side(limits: Sequence[Limit]) -> list[tuple[Limit, ...]]:
     """Sort limits into those on side 0 and those on side 1."""
-    return [[limit for limit in limits if limit.rate.side == side] for side in (0, 1)]
+    return [tuple(limit for limit in limits if limit.rate.side == side) for side in (0, 1)]
+
+
+def is_neyman_pearson(limits: Sequence[Limit]) -> bool:
+    """Whether the limits are only on false alarms and misses, stated as α and β."""
+    return not any(limit.at_least or limit.rate.out_of == "side" for limit in limits)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,10 @@ from the high end. See "Several limits at once" in docs/methods.md.
 
 import numpy as np
 
-from ..checks import Floats, Ints, Mask
+from ..checks import Ints, Mask
 from ..ladder import Ladder, Positions, Stretches
+
+BLOCK = 1024
 
 
 def best_exact_pair(low: Ladder, high: Ladder, zeros: float, ones: float) -> tuple[float, float]:
@@ -32,11 +34,26 @@ def cuts_allowed_by_both(size: int, lows: Stretches, highs: Stretches) -> tuple[
     return edges, (_last_allowed(lows, zeros) == zeros) & (_last_allowed(highs, ones) == ones)
 
 
-def best_single_cut(mistakes: Floats, edges: Ints, allowed: Mask) -> int:
-    """Find the allowed cut with the fewest mistakes, given the mistakes of every cut."""
-    fewest_in_run = np.minimum.reduceat(mistakes[: edges[-1]], edges[:-1])
-    run = np.where(allowed, fewest_in_run, np.inf).argmin()
-    return int(edges[run] + mistakes[edges[run] : edges[run + 1]].argmin())
+class Mistakes:
+    """The mistakes of every single cut. The least of each block is kept, so that a long run is searched quickly."""
+
+    def __init__(self, low: Ladder, high: Ladder) -> None:
+        self.by_cut = low.errors + high.errors[::-1]
+        self.by_block = np.minimum.reduceat(self.by_cut, np.arange(0, len(self.by_cut), BLOCK))
+
+    def best_cut(self, edges: Ints, allowed: Mask) -> int:
+        """Find the allowed cut with the fewest mistakes; of several, the lowest."""
+        runs = zip(edges[:-1][allowed].tolist(), edges[1:][allowed].tolist(), strict=True)
+        return min((self._best_between(start, end) for start, end in runs), key=self.by_cut.__getitem__)
+
+    def _best_between(self, start: int, end: int) -> int:
+        first, last = start // BLOCK + 1, end // BLOCK  # the blocks that lie wholly inside
+        stretches = [(start, end)]
+        if first < last:
+            best = first + int(self.by_block[first:last].argmin())
+            stretches = [(start, first * BLOCK), (best * BLOCK, (best + 1) * BLOCK), (last * BLOCK - 1, end)]
+        cuts = (begin + int(self.by_cut[begin:stop].argmin()) for begin, stop in stretches)
+        return min(cuts, key=self.by_cut.__getitem__)
 
 
 def narrowest_band(low: Ladder, high: Ladder, lows: Stretches, highs: Stretches) -> tuple[int, int]:

@@ -6,7 +6,7 @@ population, their `Ladders`, and the `Evidence` that a promise rests on.
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -286,15 +286,22 @@ class Sample(Source):
         return thresholds.confidence_in_gap(self, int(position))
 
     def band_rule(self, zeros: float, ones: float) -> BandRule:
-        return thresholds.band_in_gaps(self.from_low, self.scored, int(zeros), int(ones)).facing(self.scored)
+        return thresholds.band_in_gaps(self.from_low, self._cut_after, int(zeros), int(ones)).facing(self.scored)
+
+    @cached_property
+    def _cut_after(self) -> Callable[[int], float]:
+        """Many rules share one of their two thresholds."""
+        return lru_cache(maxsize=1024)(partial(thresholds.cut_after, self.from_low, self.scored))
 
     def best_pair(self, lows: Stretches, highs: Stretches) -> tuple[int, int]:
         low, high = self.from_low, self.from_high
+        zeros, ones = int(lows[1][-1]), int(highs[1][-1])
+        if zeros + ones < low.size:
+            return zeros, ones
         edges, allowed = overlap.cuts_allowed_by_both(low.size, lows, highs)
         if not allowed.any():
             return overlap.narrowest_band(low, high, lows, highs)
-        mistakes = self.remember("mistakes by cut", lambda: low.errors + high.errors[::-1])
-        cut = overlap.best_single_cut(mistakes, edges, allowed)
+        cut = self.remember("mistakes", lambda: overlap.Mistakes(low, high)).best_cut(edges, allowed)
         return cut, low.size - cut
 
     def gammas_to_try(self) -> Floats:

@@ -6,6 +6,7 @@ where typing it in or storing the scores in single precision moves no row.
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 
 import numpy as np
 from scipy import special
@@ -78,11 +79,12 @@ def band_at_levels(low: ExactLadder, high: ExactLadder, zeros: float, ones: floa
     return BandRule(min(lower, upper) if zeros else -np.inf, upper, lower_tie, upper_tie)
 
 
-def band_in_gaps(low: Ladder, scores: Scores, zeros: int, ones: int) -> BandRule:
-    def cut_after(groups: int) -> float:
-        """Find a cut above the first so many groups, and no higher than the next."""
-        return float(scores.cut_between(low.levels[groups - 1], low.levels[groups]))
+def cut_after(low: Ladder, scores: Scores, groups: int) -> float:
+    """Find a cut above the first so many groups, and no higher than the next."""
+    return float(scores.cut_between(low.levels[groups - 1], low.levels[groups]))
 
+
+def band_in_gaps(low: Ladder, cut_after: Callable[[int], float], zeros: int, ones: int) -> BandRule:
     if ones >= low.size:
         return BandRule(-np.inf, -FAR)
     upper = cut_after(low.size - ones) if ones else np.inf

@@ -185,6 +185,24 @@ def assert_limits(found, rows, keywords):
         assert promise["confidence"] == 0.95
 
 
+def keywords_for_a_table(keywords):
+    """The target is the table's last row."""
+    first = next(name for name in keywords if name in ("delta", "gamma", "ppv", "alpha"))
+    return {name: value for name, value in keywords.items() if name != "by"} | {first: [0.5, keywords[first]]}
+
+
+def assert_handed_over(fit, table, rows):
+    expected = reference(rows)
+    rates = fit.tables["rates"].value.dropna().to_dict()
+    assert rates == pytest.approx({name: expected[name] for name in rates})
+    assert fit.tables["confusion"].to_numpy().sum() == ROWS
+    assert f"{percent(expected['gamma'])} were" in fit.methods()
+    if table is not None:
+        row = table.iloc[-1].dropna()
+        assert {"gamma", "risk"} <= set(row.index) and not (row.reachable and fit.not_met)
+        assert all(row[name] == pytest.approx(expected[name]) for name in expected if name in row)
+
+
 def page_view(path, kind, keywords):
     subject = Subject.of(read_scores(open_table(path, path.name), Choices.stated(keywords)), path)
     settings = {name: keywords[name] for name in ("each_class", "prevalence", "reviewer_accuracy") if name in keywords}
@@ -233,6 +251,7 @@ def test_a_pair_of_options(run, tmp_path, kind, pair):
 
     fit = indecision.calibrate(rows.sample(frac=1, random_state=0), **keywords)
     assert json.loads(json.dumps(fit.rule.to_dict())) == printed["rule"] or kind == "costs"
+    table = None if kind == "costs" else indecision.tradeoffs(rows, **keywords_for_a_table(keywords))
     codes = fit.decide(rows).astype(object).replace("accept", 1).fillna(-1).astype(int)
     keywords = {name: value for name, value in keywords.items() if value != ""}
     rows = with_masses(rows.assign(said=codes), keywords)
@@ -240,6 +259,7 @@ def test_a_pair_of_options(run, tmp_path, kind, pair):
         assert_figures(found, rows, kind, keywords)
         assert_cells(found, rows, kind, keywords)
         assert_limits(found, rows, keywords)
+    assert_handed_over(fit, table, rows)
     assert_view(page_view(path, kind, {"unit": ""} | keywords), rows, keywords)
 
     checked, expected = fit.check(path).to_dict(), reference(rows)

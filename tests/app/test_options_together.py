@@ -58,7 +58,8 @@ def test_true_probabilities_are_left_as_they_are():
 def test_version_1_links_take_the_scores_as_they_are():
     link = {"source": "credit", "objective": "costs", "prevalence": "0.05"}
     assert "20,239" in view_at(v="1", **link).frame.headline and "10,6" in view_at(v="2", **link).frame.headline
-    assert Scenario.from_query({"v": "1", **link})[0].to_query() == {"v": "2", **link, "recalibrate": "none"}
+    old = Scenario.from_query({"v": "1", **link})[0]
+    assert old.to_query()["recalibrate"] == "none" and Scenario.from_query(old.to_query()) == (old, [])
 
 
 def test_the_best_of_five_useless_signals_is_rarely_promised():
@@ -90,10 +91,10 @@ def test_the_picked_score_is_the_one_that_ships_and_the_report_reproduces_it(run
 
 def test_a_limit_that_is_not_met_is_in_no_promise_headline_or_curve():
     view = view_at(source="credit", objective="types", second="usual", ppv="0.99", npv="0.88")
-    promised = [line for line in view.frame.details if line.startswith("Promised")]
+    promised = [line for line in view.notes if line.startswith("Promised")]
     assert promised and not any("PPV" in line for line in (view.frame.headline, *promised))
-    marks = view.frame.marks["limit"]
-    assert not any("point" in mark for mark in marks) and max(marks[0]["line"][1]) < 0.8
+    (cells,) = (trace for trace in view.charts[1].data if "z" in trace)
+    assert all(gamma is None for row in cells["z"] for ppv, gamma in zip(cells["x"], row, strict=True) if ppv > 0.8)
 
 
 def test_a_stored_rule_is_not_credited_with_a_limit_on_a_class_that_it_never_decides(tmp_path):

@@ -7,7 +7,7 @@ from scipy import special
 
 from indecision_app.exports import RuleFile
 from indecision_app.present.views import view_of
-from indecision_app.present.words import Words
+from indecision_app.present.words import Audience, Words
 from indecision_app.study.calibration import Request, calibrate
 from indecision_app.study.subject import Subject
 from indecision_app.tables import Choices, open_table, read_scores
@@ -81,6 +81,6 @@ def test_every_interface_counts_what_apply_writes(run, tmp_path, seed):
     saved = RuleFile.load(rule)
     subject = Subject.of(read_scores(open_table(path, path.name), Choices.of(saved.layout)), path)
     again = calibrate(subject, Request(saved.target))
-    view = view_of(again, Words.of(saved.layout, volume=applied["rows"]))
+    view = view_of(again, Words.of(saved.layout, Audience(volume=applied["rows"])))
     assert again.point.outcome.decisions.tolist() == list(applied["decisions"].values())
     assert view.frame.counts["items"][-1][0] == str(applied["decisions"]["undecided"])

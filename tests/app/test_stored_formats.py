@@ -89,11 +89,13 @@ def test_any_value_anywhere_in_a_rule_file_is_refused_or_usable(name, data, valu
 
 def test_version_1_links_keep_their_meaning():
     defaults = json.loads((STORED / "link-defaults.v1.json").read_text())
-    assert Scenario.from_query(defaults) == Scenario.from_query({"v": "1"}) == (Scenario(recalibrate="none"), [])
+    assert (
+        Scenario.from_query(defaults) == Scenario.from_query({"v": "1"}) == (Scenario(recalibrate="none", draws=1), [])
+    )
     link = {"v": "1", "mixture": "student~0.7_0.3~0_2~1_1.5~4", "costs": "0~1~5~0", "review": "no"}
     mixture = MixtureSpec("student", (0.7, 0.3), (0, 2), (1, 1.5), 4)
     assert Scenario.from_query(link)[0] == Scenario(
-        mixture=mixture, costs=(0, 1, 5, 0), review=False, recalibrate="none"
+        mixture=mixture, costs=(0, 1, 5, 0), review=False, recalibrate="none", draws=1
     )
     assert "version 3" in Scenario.from_query({"v": "3", "delta": "0.1"})[1][0]
 
@@ -151,3 +153,8 @@ def test_a_new_rule_file_says_when_it_was_made(made, scored):
 
 def test_version_2_links_keep_their_meaning():
     assert Scenario.from_query(json.loads((STORED / "link-defaults.v2.json").read_text())) == (Scenario(), [])
+    examples = {"adult": (0.05, 0.05, 0.85, 0.95), "credit": (0.12, 0.2, 0.6, 0.9), "digits": (0.02, 0.05, 0.9, 0.9)}
+    for source, limits in examples.items():
+        new, old = (Scenario.from_query({"v": version, "source": source})[0] for version in "21")
+        assert (new.delta, new.beta, new.ppv, new.npv) == limits
+        assert (old.delta, old.beta, old.ppv, old.npv) == (0.05, 0.05, 0.9, 0.9)

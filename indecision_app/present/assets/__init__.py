@@ -4,7 +4,10 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-BOARD = ("drawing.js", "axes.js", "marks.js", "handles.js", "chart.js", "dots.js", "slider.js", "board.js")
+BOARD = tuple(
+    f"{name}.js"
+    for name in ("drawing", "axes", "marks", "handles", "chart", "dots", "slider", "options", "board", "story")
+)
 
 
 @cache

@@ -2,8 +2,8 @@
 // plain SVG, which is redrawn within a frame and does not wait for Plotly's script. Plotly draws all the others.
 
 function linePath({ x, y }, xs, ys) {
-  const step = (value, i) => `${i && ys[i - 1] !== null ? "L" : "M"}${x(value).toFixed(1)} ${y(ys[i]).toFixed(1)}`;
-  return xs.map((value, i) => (ys[i] === null ? "" : step(value, i))).join("");
+  const step = (value, i) => `${i && ys[i - 1] !== null && xs[i - 1] !== null ? "L" : "M"}${x(value).toFixed(1)} ${y(ys[i]).toFixed(1)}`;
+  return xs.map((value, i) => (ys[i] === null || value === null ? "" : step(value, i))).join("");
 }
 
 class PlainAxes {
@@ -14,8 +14,10 @@ class PlainAxes {
   draw({ data, layout, ticks }, width, height) {
     const [[x0, x1], [y0, y1]] = [layout.xaxis.range, layout.yaxis.range];
     const left = ticks[1].length ? 12 + 7 * Math.max(...ticks[1].map(([, text]) => text.length)) : 6;
-    const [top, wide] = [22, width - left - (ticks[1].length ? 20 : 8)];
-    const tall = height - top - 38;
+    const bare = layout.xaxis.visible === false;
+    const titled = Boolean(layout.xaxis.title.text);
+    const [top, wide] = [titled ? 22 : 6, width - left - (ticks[1].length ? 20 : 8)];
+    const tall = height - top - (titled ? 38 : bare ? 6 : 24);
     const map = {
       left, top, wide, tall, width, height,
       x: (value) => ((value - x0) / (x1 - x0)) * wide,
@@ -30,15 +32,15 @@ class PlainAxes {
       const anchor = 3.4 * text.length > width - left - map.x(value) ? "end" : 3.4 * text.length > left + map.x(value) ? "start" : "middle";
       label(free, text, map.x(value), tall + 17, anchor, quiet);
     }
-    for (const [value, text] of ticks[1]) label(free, text, -7, map.y(value) + 4, "end", quiet);
+    for (const [value, text] of ticks[1]) label(free, this.plain(text), -7, map.y(value) + 4, "end", quiet);
     const grid = layout.yaxis.showgrid === false ? "" : ticks[1].map(([value]) => `M0 ${map.y(value)}h${wide}`).join("");
     element(free, "path", { d: grid, stroke: NEUTRAL, opacity: 0.2 });
-    element(free, "path", { d: `M0 ${tall}h${wide}${ticks[0].map(([value]) => `M${map.x(value)} ${tall}v4`).join("")}`, stroke: NEUTRAL });
+    if (!bare) element(free, "path", { d: `M0 ${tall}h${wide}${ticks[0].map(([value]) => `M${map.x(value)} ${tall}v4`).join("")}`, stroke: NEUTRAL });
     label(free, this.plain(layout.xaxis.title.text), wide / 2, tall + 34, "middle", { opacity: 0.85 });
     label(free, this.plain(layout.yaxis.title.text), -left + 2, -10, "start", { opacity: 0.85 });
     const clipped = element(this.node, "svg", { x: left, y: top, width: wide, height: tall });
     for (const { source } of layout.images ?? []) element(clipped, "image", { href: source, width: wide, height: tall, preserveAspectRatio: "none" });
-    data.forEach((trace, k) => this.drawTrace(clipped, map, trace, k));
+    data.forEach((trace, k) => trace.z || this.drawTrace(clipped, map, trace, k));
     return map;
   }
 
@@ -47,9 +49,13 @@ class PlainAxes {
     return text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&#123;", "{").replaceAll("&amp;", "&");
   }
 
-  drawTrace(svg, map, { x, y, fill, fillcolor, line, mode }, k) {
+  drawTrace(svg, map, { x, y, fill, fillcolor, fillpattern, line, mode }, k) {
     const d = linePath(map, x, y);
-    if (fill) element(svg, "path", { d: fill === "toself" ? `${d}z` : `${d}V${map.tall}H${map.x(x[0])}z`, fill: fillcolor, "data-trace": k });
+    if (fill) {
+      const outline = fill === "toself" ? `${d}z` : `${d}V${map.tall}H${map.x(x[0])}z`;
+      const paint = fillpattern ? faintHatch(svg, fillpattern.fgcolor) : fillcolor;
+      element(svg, "path", { d: outline, fill: paint, "fill-rule": "evenodd", "data-trace": k });
+    }
     if (!line) return;
     const style = { fill: "none", stroke: line.color, "stroke-linejoin": "round" };
     element(svg, "path", { d, ...style, "stroke-width": line.width, "stroke-dasharray": DASHES[line.dash] ?? "" });

@@ -1,7 +1,7 @@
 // An answer with its sliders and charts. While something is dragged, the board shows frames that Python computed; on
 // release it reports the value, and Python's exact answer replaces the frame. With nobody to report to, the frame stays.
 
-const [PICTURE_HEIGHT, SIDE_HEIGHT] = [256, 322];
+const [PICTURE_HEIGHT, SIDE_HEIGHT, PIN_ROW] = [256, 322, 32];
 
 // A new answer can change the board's height, which must not pull a button from under a click in progress.
 let pressed = null;
@@ -20,19 +20,22 @@ class Board {
     this.answer = element(this.root, "div", { class: "ind-answer", "aria-live": "polite" });
     this.headline = part(this.answer, "headline", "p");
     this.standing = part(this.answer, "standing", "p");
+    this.chips = part(this.answer, "chips");
     this.warnings = element(this.root, "div");
     this.lead = part(this.root, "lead");
     [this.main, this.side] = [part(this.lead, "main"), part(this.lead, "side")];
     this.controls = part(this.main, "controls");
     this.problem = element(this.main, "p", { class: "ind-problem", role: "alert" });
     this.counts = part(this.side, "counts");
+    this.options = new Options(this.root, this);
     this.details = part(this.root, "details", "p");
     this.tables = element(this.root, "div");
     this.more = part(this.root, "more", "details");
     this.summary = element(this.more, "summary", {}, "More charts and tables");
     [this.grid, this.smallPrint] = [part(this.more, "grid"), element(this.more, "div")];
     this.more.ontoggle = () => this.data && this.finish();
-    Object.assign(this, { charts: new Map(), sliders: [], sent: 0, turn: 0, asker: new Asker((frame) => this.showFrame(frame)) });
+    Object.assign(this, { charts: new Map(), sliders: [], sent: 0, unanswered: [], turn: 0, asker: new Asker((frame) => this.showFrame(frame)) });
+    this.root.redraw = () => this.charts.forEach((chart) => chart.draw());
     this.leaving = () => (this.root.isConnected ? this.release() : removeEventListener("ind-leaving", this.leaving));
     addEventListener("ind-leaving", this.leaving); // a key press is otherwise reported only after a pause
   }
@@ -44,10 +47,18 @@ class Board {
     this.asker.stop();
     this.root.classList.toggle("ind-led", data.leading > 0);
     this.root.classList.toggle("ind-alone", data.leading < 2 && !data.dots);
-    this.answer.hidden = !data.frame.headline;
+    this.root.classList.toggle("ind-mapped", Boolean(data.surface));
+    this.root.classList.toggle("ind-handover", data.charts[0]?.name === "flow");
+    (data.surface ? this.main : this.side).insertBefore(this.counts, data.surface ? this.problem.nextSibling : this.side.firstChild);
+    this.answer.hidden = !data.frame.headline && !data.chips.length;
+    this.chips.replaceChildren();
+    data.chips.forEach((text) => element(this.chips, "span", {}, text));
+    this.options.show(data.options);
+    this.unanswered = this.unanswered.filter((message) => message.serial > data.serial);
     this.problem.textContent = data.problem ?? "";
     while (this.sliders.length > data.controls.length) this.sliders.pop().root.remove();
     data.controls.forEach((control, i) => (this.sliders[i] ??= new Slider(this.controls, this)).show(control));
+    this.shareCarriedFrames();
     this.showWarnings();
     this.showSmallPrint();
     this.answer.style.minHeight = "";
@@ -63,13 +74,16 @@ class Board {
     this.root.dataset.settled = false;
     await Promise.all([...this.charts.values()].map((chart) => chart.draw()));
     this.root.dataset.turn = ++this.turn;
-    for (const slider of this.sliders) await slider.load();
+    // A slider on the surface is live without frames of its own, which are fetched only if an edge is reached for.
+    for (const slider of this.sliders) if (!this.pair.includes(slider)) await slider.load();
     if (this.data === data) this.root.dataset.settled = !this.held && (data.serial ?? 0) >= this.sent;
   }
 
   showWarnings() {
     this.warnings.replaceChildren();
     this.warnings.style.visibility = "";
+    this.root.classList.remove("ind-held");
+    if (this.data.notice) element(this.warnings, "p", { class: "ind-note" }, this.data.notice);
     this.data.warnings.forEach((text) => element(this.warnings, "p", { class: "ind-note ind-warning" }, text));
     for (const { within_reach: value, unit, setting } of this.data.controls.filter((control) => control.within_reach && this.report)) {
       const offer = element(this.warnings, "button", { type: "button", class: "ind-offer" }, `Use ${value}${unit}, which is within reach`);
@@ -93,25 +107,41 @@ class Board {
     const layout = `${leading} ${charts.map((spec) => spec.name)}`;
     if (layout !== this.layout) {
       this.charts.forEach((chart) => chart.remove());
-      const places = [this.main, this.side].slice(0, leading);
-      this.charts = new Map(charts.map((spec, i) => [spec.name, new Chart(places[i] ?? this.grid, this, i < leading)]));
+      const placeOf = (i) => (i >= leading ? this.grid : i ? this.side : this.main);
+      this.charts = new Map(charts.map((spec, i) => [spec.name, new Chart(placeOf(i), this, i < leading)]));
       this.layout = layout;
     }
-    const heights = dots ? this.leadingHeights().slice(0, leading) : [];
-    charts.forEach((spec, i) => this.charts.get(spec.name).show(spec, heights[i] ?? spec.height));
+    const heights = dots ? this.leadingHeights() : [];
+    charts.forEach((spec, i) => this.charts.get(spec.name).show(spec, (i < leading && heights[Math.min(i, 1)]) || spec.height));
+    this.showTabs();
     if (dots) this.main.append((this.dots ??= new Dots(this.main)).figure);
     else this.dots = this.dots?.figure.remove();
   }
 
-  // On a target page, all that leads fits the screen: the picture above the dots, and the side above the download.
+  showTabs() {
+    const tabbed = [...this.charts.values()].filter((chart) => chart.spec.tab);
+    const names = tabbed.map((chart) => chart.spec.tab);
+    for (const chart of tabbed) chart.showTabs(names, names.includes(this.tab) ? this.tab : names[0]);
+  }
+
+  chooseTab(name) {
+    this.tab = name;
+    this.showTabs();
+    this.root.redraw();
+    this.side.querySelector("figure:not([hidden]) [aria-pressed=true]").focus();
+  }
+
+  // On a target page, all that leads fits the screen: the picture, the dots, the chart beside them, and the pin.
   leadingHeights() {
     const page = this.report && this.root.closest("[data-testid=stMain]");
     const wide = this.main.clientWidth;
-    if (!page || !wide) return [PICTURE_HEIGHT, SIDE_HEIGHT];
-    const room = innerHeight - this.lead.getBoundingClientRect().top - page.scrollTop;
+    if (!page || !wide) return this.data.surface ? [PICTURE_HEIGHT - 56, SIDE_HEIGHT + 40] : [PICTURE_HEIGHT, SIDE_HEIGHT];
+    const room = innerHeight - this.lead.getBoundingClientRect().top - page.scrollTop - (this.data.options ? PIN_ROW : 0);
     const within = (least, height, most) => 8 * Math.floor(Math.max(least, Math.min(height, most)) / 8);
     const dots = (wide * this.data.dots.rows) / this.data.dots.columns + 36;
-    return [within(176, room - this.controls.offsetHeight - 28 - dots, 0.48 * wide), within(200, room - 196, 0.58 * wide)];
+    const above = this.controls.offsetHeight + 28 + (this.data.surface ? this.counts.offsetHeight + 6 : 0);
+    const side = this.data.surface ? within(280, room - 56, 0.95 * wide) : within(200, room - 164, 0.58 * wide);
+    return [within(160, room - above - dots, 0.48 * wide), side];
   }
 
   showFrame(frame) {
@@ -142,18 +172,56 @@ class Board {
     if (!this.held) this.answer.style.minHeight = `${this.answer.offsetHeight}px`;
     clearTimeout(this.timer);
     this.held = message;
+    if (!this.report) this.problem.textContent = "";
     this.root.dataset.settled = false;
     this.warnings.style.visibility = "hidden"; // they are about the value that has been left
+    this.root.classList.toggle("ind-held", Boolean(this.report)); // and so are the options' differences
+  }
+
+  // The two sliders of the surface, across and up.
+  get pair() {
+    return (this.data.surface?.settings ?? []).map((setting) => this.sliders.find((slider) => slider.data.setting === setting));
+  }
+
+  // With no server, each of those two takes its frames from the surface, for wherever the other one stands.
+  shareCarriedFrames() {
+    const { frames, stops } = this.data.surface ?? {};
+    if (!frames) return;
+    const [across, up] = this.pair;
+    const [column, row] = [nearest(stops[0], across.value), nearest(stops[1], up.value)];
+    across.frames = frames[row];
+    up.frames = frames.map((own) => own[column]);
+    this.pair.forEach((slider, k) => Object.assign(slider.data, { stops: stops[k], track: null }));
   }
 
   preview(slider, index) {
     const { setting, stops, track } = slider.data;
-    // With no server, a slider's frames are for the others as they were, so those go back.
+    const place = this.pair.indexOf(slider);
+    if (place >= 0 && (!this.report || !slider.frames)) return this.previewPair(this.pair.map((own, k) => (k === place ? stops[index] : own.value)), place);
+    // With no server, any other slider's frames are for the rest as they were, so those go back.
     if (!this.report) this.sliders.forEach((other) => other.setValue(other.data.value));
     this.hold({ setting, value: stops[index] });
     slider.setValue(stops[index]);
-    if (slider.frames) this.showFrame(slider.frames[index]);
+    if (slider.frames) this.asker.stop(), this.showFrame(slider.frames[index]);
     else if (!track) this.ask(...[0, 1, -1].map((ahead) => ({ grip: setting, [setting]: stops[index + ahead] ?? stops[index] })));
+  }
+
+  // Moves both limits to the stops nearest these values. If `only` one is moved, the other keeps its exact value.
+  previewPair(wanted, only) {
+    const { settings, stops, frames, serial } = this.data.surface;
+    const places = wanted.map((value, k) => nearest(stops[k], value));
+    const last = this.pair.map((slider, k) => nearest(stops[k], slider.value));
+    const valuesAt = (steps) => places.map((place, k) => {
+      if (only === 1 - k) return wanted[k];
+      return stops[k][place + steps * (place - last[k])] ?? stops[k][place];
+    });
+    const values = valuesAt(0);
+    if (!this.report) this.sliders.forEach((other) => other.setValue(other.data.value));
+    this.hold({ values: Object.fromEntries(settings.map((setting, k) => [setting, values[k]])) });
+    this.pair.forEach((slider, k) => slider.setValue(values[k]));
+    if (frames) return this.shareCarriedFrames(), this.showFrame(frames[places[1]][places[0]]);
+    const query = ([x, y]) => `${new URLSearchParams({ grip: "surface", serial, x, y })}`;
+    this.asker.want(query(values), [query(valuesAt(1))]);
   }
 
   arrived(slider) {
@@ -199,9 +267,18 @@ class Board {
   typed(slider) {
     slider.typing = false;
     if (this.report) return this.send({ setting: slider.data.setting, value: slider.box.value });
-    const value = parseFloat(slider.box.value.replace(",", "."));
-    this.preview(slider, nearest(slider.data.stops, Number.isNaN(value) ? slider.input.valueAsNumber : value));
+    const { stops, unit } = slider.data;
+    const value = parseFloat(slider.box.value.replace(/,(?=\d{3}\b)/g, "").replace(",", "."));
+    const index = nearest(stops, Number.isNaN(value) ? slider.input.valueAsNumber : value);
+    this.preview(slider, index);
     this.release();
+    if (stops[index] !== value) this.problem.textContent = `The nearest that this picture has is ${stops[index]}${unit}.`;
+  }
+
+  // A click on the table of options, after whatever is still waiting to be reported.
+  act(message) {
+    this.release();
+    this.send(message);
   }
 
   releaseSoon() {
@@ -221,7 +298,8 @@ class Board {
     this.showFrame(this.data.frame);
     this.showWarnings();
     const slider = !this.report && this.sliders.find((own) => own.data.setting === this.chosen?.setting);
-    if (slider) this.preview(slider, nearest(slider.data.stops, this.chosen.value)), this.release();
+    if (!this.report && this.chosen?.values) this.previewPair(Object.values(this.chosen.values)), this.release();
+    else if (slider) this.preview(slider, nearest(slider.data.stops, this.chosen.value)), this.release();
     else this.root.dataset.settled = true;
   }
 
@@ -231,24 +309,9 @@ class Board {
     this.root.dataset.settled = !this.report;
     if (!this.report) return;
     if (message.pick) this.asker.stop();
-    this.report("choice", { ...message, serial: (this.sent = Date.now()) });
+    // Streamlit passes on only the latest of several quick reports, so each carries those that have had no answer.
+    this.sent = Math.max(Date.now(), this.sent + 1);
+    this.report("choice", { ...message, serial: this.sent, earlier: this.unanswered });
+    this.unanswered = [...this.unanswered, { ...message, serial: this.sent }].slice(-20);
   }
-}
-
-// A board that carries all its frames, perhaps as a step of the story, whose picture waits for a guess.
-function standingBoard(parent, data) {
-  const section = element(parent, "section", { class: data.step ? "ind-step" : "" });
-  const { title, text, guess } = data.step ?? {};
-  if (title) element(section, "h2", {}, title), element(section, "p", { class: "ind-prose" }, text);
-  const show = () => new Board(section).update(data, null);
-  if (!guess) return show();
-  const box = element(section, "div", { class: "ind-guess" });
-  element(box, "p", {}, guess.question);
-  const buttons = [...guess.options, "Just show me"].map((option) => element(box, "button", { type: "button" }, option));
-  const said = element(box, "p", { class: "ind-reveal", role: "status" });
-  buttons.forEach((button, chosen) => (button.onclick = () => {
-    buttons.forEach((other, i) => Object.assign(other, { disabled: true, className: i === guess.right ? "ind-correct" : "" }));
-    said.textContent = `${chosen === guess.right ? "Yes: " : chosen < guess.options.length ? "In fact: " : ""}${guess.reveal}`;
-    show();
-  }));
 }

@@ -6,6 +6,8 @@ class Chart {
   constructor(parent, board, leads) {
     Object.assign(this, { board, leads });
     [this.figure, this.title] = titledFigure(parent, this);
+    this.tabs = element(this.figure.firstChild, "span", { class: "ind-tabs" });
+    this.figure.firstChild.prepend(this.tabs);
     this.legend = element(this.figure, "div", { class: "ind-legend" });
     this.stage = element(this.figure, "div", { class: "ind-stage" });
     this.axes = new (leads ? PlainAxes : PlotlyAxes)(this.stage);
@@ -16,6 +18,7 @@ class Chart {
     this.stage.addEventListener("pointerdown", (event) => this.press(event), true);
     this.stage.addEventListener("pointermove", (event) => this.move(event), true);
     for (const type of ["pointerup", "pointercancel"]) this.stage.addEventListener(type, (event) => this.lift(event), true);
+    this.stage.addEventListener("pointerenter", () => this.handles.nodes.size && board.sliders.forEach((slider) => slider.load()));
     this.stage.addEventListener("pointerleave", () => this.spec.click === "pick" && leads && board.unhover());
     this.watcher = new ResizeObserver(() => this.spec && requestAnimationFrame(() => this.draw()));
     this.watcher.observe(this.stage);
@@ -35,6 +38,7 @@ class Chart {
     this.figure.dataset.chart = spec.name;
     this.figure.classList.toggle("ind-wide", spec.wide);
     this.stage.classList.toggle("ind-clickable", Boolean(spec.click));
+    this.stage.classList.toggle("ind-surface", spec.click === "limits");
     this.stage.classList.toggle("ind-shapeable", spec.grips.length > 0);
     this.stage.style.height = `${height}px`;
     this.axes.node.setAttribute("aria-label", `${spec.title}. ${spec.caption}`);
@@ -42,8 +46,18 @@ class Chart {
     this.note.textContent = spec.caption;
     this.legend.replaceChildren();
     // A chart that leads names its parts where they are, and keeps a key only for what it cannot.
-    const unnamed = (key) => key.kind === "ring" || (key.kind === "line" && spec.legend.length + spec.labels.length > 1 && spec.data.filter((own) => own.line).length > 1);
+    const unnamed = (key) => key.kind === "ring" || (key.kind === "hatch" && spec.tab) || (key.kind === "line" && spec.legend.length + spec.labels.length > 1 && spec.data.filter((own) => own.line).length > 1);
     spec.legend.filter((key) => !this.leads || unnamed(key)).forEach((key) => this.addToLegend(key));
+  }
+
+  // Charts that take turns in one place each show the names of all, and only the chosen one is seen.
+  showTabs(names, chosen) {
+    this.figure.hidden = this.spec.tab !== chosen;
+    if (this.tabs.textContent === names.join("")) return;
+    this.tabs.replaceChildren();
+    for (const name of names) {
+      element(this.tabs, "button", { type: "button", "aria-pressed": name === this.spec.tab }, name).onclick = () => this.board.chooseTab(name);
+    }
   }
 
   // With the marks of a frame, and any parts that it draws anew.
@@ -56,7 +70,7 @@ class Chart {
 
   // A width that is `known` spares the browser a layout in the middle of a frame.
   draw(known) {
-    const folded = !this.leads && this.figure.closest("details:not([open])");
+    const folded = this.figure.hidden || (!this.leads && this.figure.closest("details:not([open])"));
     const width = folded ? 0 : (known ?? this.stage.clientWidth);
     if (!width || width === this.drawnWidth) return this.drawing;
     this.drawnWidth = width;
@@ -70,6 +84,14 @@ class Chart {
     const marks = this.marks ?? this.spec.marks;
     drawMarks(this.layer, this.map, this.spec, marks);
     if (this.leads) this.handles.place(this.map, marks, this.spec.grips);
+    if (this.spec.click === "limits") this.placePoint(marks.find((mark) => mark.point)?.point);
+  }
+
+  // A finger on the point drags it in any direction. Elsewhere on the chart, up and down still scroll the page.
+  placePoint(point) {
+    const { x, y, left, top, width, height } = this.map;
+    this.point ??= Object.assign(element(this.stage, "div", { class: "ind-grab" }), { isPoint: true });
+    if (point) Object.assign(this.point.style, { left: `${(100 * (left + x(point[0]))) / width}%`, top: `${(100 * (top + y(point[1]))) / height}%` });
   }
 
   addToLegend({ label: text, kind, colour, dash }) {
@@ -94,7 +116,7 @@ class Chart {
   // A finger on a chart may be starting to scroll the page, so it counts only once it moves sideways, or taps.
   press(event) {
     if (!this.map || event.button) return;
-    if (event.pointerType === "touch" && !event.target.mark) this.finger = event;
+    if (event.pointerType === "touch" && !event.target.mark && !event.target.isPoint) this.finger = event;
     else this.take(event);
   }
 
@@ -104,6 +126,7 @@ class Chart {
     this.finger = null;
     this.dragging = this.leads ? this.handles.grab(event, at) : null;
     if (!this.dragging && inside && spec.click === "frame") (this.dragging = (to) => board.slideTo(spec, to[0]))(at);
+    if (!this.dragging && inside && spec.click === "limits") (this.dragging = (to) => board.previewPair(to.map((value) => 100 * value)))(at);
     if (!this.dragging && inside && spec.click === "pick") {
       this.dragging = this.leads ? (to) => board.hover(to) : () => {};
       this.picking = true;
@@ -133,6 +156,7 @@ class Chart {
   }
 
   rows() {
+    if (this.spec.rows.length) return this.spec.rows;
     const rows = [["series", "x", "y", "value"]];
     for (const { meta, x, y, z } of this.spec.data.filter((trace) => trace.meta)) {
       if (z) z.forEach((row, i) => row.forEach((value, j) => rows.push([meta, x[j], y[i], value])));
@@ -142,6 +166,7 @@ class Chart {
       if (point) rows.push(["marker", ...point, null]);
       if (line) line[0].forEach((value, i) => rows.push([text || "line", value, line[1][i], null]));
     }
+    for (const { letter, at } of this.spec.pins) rows.push([`option ${letter}`, ...at, null]);
     return rows;
   }
 

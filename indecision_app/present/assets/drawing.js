@@ -30,6 +30,12 @@ function hatch(svg, colour) {
   return `url(#${pattern.id})`;
 }
 
+function faintHatch(svg, colour) {
+  const pattern = element(svg, "pattern", { id: `ind-${idCount++}`, width: 7, height: 7, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" });
+  element(pattern, "rect", { width: 1.2, height: 7, fill: colour, "fill-opacity": 0.75 });
+  return `url(#${pattern.id})`;
+}
+
 function symbol(svg, shape, x, y, size) {
   const r = size * 1.25;
   const style = { fill: shape === "dot" ? "currentColor" : "none", stroke: "currentColor", "stroke-width": 2 };
@@ -77,12 +83,23 @@ function titledFigure(parent, owner) {
   const caption = element(figure, "figcaption");
   const title = element(caption, "span", { class: "ind-title" });
   const ways = {
-    Data: () => saveCsv(owner.rows(), owner.name),
-    SVG: async () => save(await owner.svg(), "image/svg+xml", `${owner.name}.svg`),
-    Image: async () => savePng(await owner.svg(), owner.name),
+    "Data (CSV)": () => saveCsv(owner.rows(), owner.name),
+    "Drawing (SVG)": async () => save(await owner.svg(), "image/svg+xml", `${owner.name}.svg`),
+    "Image (PNG)": async () => savePng(await owner.svg(), owner.name),
   };
+  const menu = element(caption, "details", { class: "ind-downloads" });
+  element(menu, "summary", { title: "Download this chart", "aria-label": "Download this chart" }, "⋯");
+  const list = element(menu, "div");
   for (const [text, action] of Object.entries(ways)) {
-    element(caption, "button", { type: "button", title: `Download: ${text}` }, text).onclick = action;
+    element(list, "button", { type: "button" }, text).onclick = () => {
+      menu.open = false;
+      action();
+    };
   }
+  menu.onkeydown = (event) => event.key === "Escape" && (menu.open = false);
   return [figure, title];
 }
+
+addEventListener("pointerdown", (event) => {
+  for (const menu of document.querySelectorAll(".ind-downloads[open]")) menu.open = menu.contains(event.target);
+}, true);

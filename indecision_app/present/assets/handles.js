@@ -18,7 +18,7 @@ class Handles {
     for (const [key, mark] of wanted) {
       const node = this.nodes.get(key) ?? this.add(key);
       const slider = mark.grip ? null : board.sliderFor(mark);
-      const [across, down] = mark.grip ? [map.x(mark.at[0]), Math.max(map.y(mark.at[1]), 0)] : [map.x(mark.edge), 0.06 * map.tall + 8];
+      const [across, down] = mark.grip ? [map.x(mark.at[0]), Math.max(map.y(mark.at[1]), 0)] : [map.x(mark.edge), 9];
       const shift = edges.some((other) => other !== mark && other.edge === mark.edge) ? (mark.way === "start" ? -9 : 9) : 0;
       const name = mark.label ?? `Edge of the band: ${slider.data.label}`;
       node.mark = mark;
@@ -34,12 +34,15 @@ class Handles {
   add(key) {
     const node = element(this.chart.stage, "div", { class: "ind-handle", role: "slider", tabindex: 0 });
     node.onkeydown = (event) => this.step(event, node.mark);
-    node.onpointerenter = node.onfocus = () => node.mark.grip && this.chart.board.reshape(this.chart.spec, node.mark);
+    node.onpointerenter = node.onfocus = () => {
+      const { board, spec } = this.chart;
+      node.mark.grip ? board.reshape(spec, node.mark) : board.sliderFor(node.mark).load();
+    };
     this.nodes.set(key, node);
     return node;
   }
 
-  step(event, mark) {
+  async step(event, mark) {
     const way = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
     if (!way) return;
     event.preventDefault();
@@ -49,6 +52,7 @@ class Handles {
       board.reshape(spec, mark, from + way * Math.sign(mark.rate) * mark.step * (event.shiftKey ? 10 : 2));
     } else {
       const slider = board.sliderFor(mark);
+      if (!slider.frames) await slider.load();
       const places = this.edgePlaces(slider, mark, mark.edge).map((at) => ((at - mark.edge) * way > 0 ? at : Infinity));
       if (places.some(Number.isFinite)) board.preview(slider, nearest(places, mark.edge));
     }
@@ -78,6 +82,7 @@ class Handles {
       const goal = mark.edge + at[0] - from[0];
       const places = this.edgePlaces(slider, mark, goal);
       if (places.some(Number.isFinite)) board.preview(slider, nearest(places, goal));
+      else slider.load();
     };
   }
 }

@@ -20,6 +20,8 @@ function drawMarks(layer, map, spec, marks) {
       heading(mark.band, mark.label, { "font-weight": 600 });
     } else if (mark.zone) {
       heading(mark.zone, mark.label, { opacity: 0.75 });
+    } else if ("edge" in mark) {
+      element(clipped, "path", { d: `M${x(mark.edge)} 0v${tall}`, stroke: REVIEW, "stroke-width": 1.5 });
     } else if (mark.under !== undefined) {
       const trace = spec.data[mark.under];
       const clip = element(clipped, "clipPath", { id: `ind-${idCount++}` });
@@ -37,13 +39,47 @@ function drawMarks(layer, map, spec, marks) {
     } else if (mark.point) {
       const [across, down] = [x(mark.point[0]), y(mark.point[1])];
       const group = element(free, "g", { class: "ind-point", ...(mark.colour ? { color: mark.colour } : {}) });
-      const size = spec.click === "frame" && mark.shape === "dot" ? 7 : marks.length > 20 ? 3.5 : 5;
+      const size = ["frame", "limits"].includes(spec.click) && mark.shape === "dot" ? 7 : marks.length > 20 ? 3.5 : 5;
       if (across >= -1 && across <= wide + 1 && down >= -1 && down <= tall + 1) symbol(group, mark.shape, across, down, size);
     }
   }
-  for (const { text, at, colour } of spec.labels) {
+  drawThresholds(free, map, marks.filter((mark) => "edge" in mark));
+  for (const { text, at, colour, anchor = "middle" } of spec.labels) {
     const lines = text.split("\n");
     const style = { fill: colour, "font-weight": 600, class: spec.layout.images ? "ind-bare" : "" };
-    lines.forEach((line, i) => label(free, line, x(at[0]), y(at[1]) + 4 + 15 * (i - (lines.length - 1) / 2), "middle", style));
+    lines.forEach((line, i) => label(free, line, x(at[0]), y(at[1]) + 4 + 15 * (i - (lines.length - 1) / 2), anchor, style));
+  }
+  drawPins(free, map, spec.pins);
+}
+
+// Each value goes beside its edge, outside the band if there is room. One that would run into another is left out.
+function drawThresholds(svg, { x, wide }, edges) {
+  let taken = -Infinity;
+  edges.forEach(({ edge, way, label: text }, i) => {
+    if (edges[i - 1]?.edge === edge) return;
+    const [at, length, gap] = [x(edge), 7 * text.length, edges[i + 1]?.edge === edge ? 21 : 12];
+    const toLeft = at + gap + length > wide || (way === "start" && at - gap - length > Math.max(taken, 0));
+    const start = toLeft ? at - gap - length : at + gap;
+    const row = start < taken ? 1 : 0;
+    if (row && edges.length > 2) return;
+    const style = { "font-size": 12, class: "ind-threshold" };
+    label(svg, text, toLeft ? at - gap : at + gap, 12 + 20 * row, toLeft ? "end" : "start", style);
+    taken = start + length + 4;
+  });
+}
+
+// A pin that lies off the chart is held at its border, and drawn fainter.
+function drawPins(svg, { x, y, wide, tall }, pins) {
+  for (const { letter, at } of pins) {
+    const [across, down] = [Math.max(0, Math.min(wide, x(at[0]))), Math.max(0, Math.min(tall, y(at[1])))];
+    const off = Math.hypot(across - x(at[0]), down - y(at[1])) > 1;
+    const pin = element(svg, "g", { class: "ind-pin", "data-pin": letter, opacity: off ? 0.55 : 1 });
+    element(pin, "circle", { cx: across, cy: down, r: 9.5, fill: "white", stroke: INK, "stroke-width": 1.5 });
+    label(pin, letter, across, down + 4.5, "middle", { fill: INK, "font-weight": 700, class: "ind-bare" });
+  }
+  // The rule on screen stays in sight, as a ring round any pin that it is on.
+  for (const point of pins.length ? svg.querySelectorAll(".ind-point circle[r='7']") : []) {
+    const [cx, cy] = ["cx", "cy"].map((name) => point.getAttribute(name));
+    element(svg, "circle", { cx, cy, r: 12.5, fill: "none", stroke: "currentColor", "stroke-width": 2 });
   }
 }

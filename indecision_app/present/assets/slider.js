@@ -8,6 +8,7 @@ class Slider {
     this.label = element(this.root, "label", { for: id });
     this.input = element(this.root, "input", { id, type: "range", step: "any" });
     const typed = element(this.root, "span", { class: "ind-typed" });
+    this.base = element(typed, "span");
     this.box = element(typed, "input", { type: "text", inputmode: "decimal", autocomplete: "off", placeholder: "–" });
     this.unit = element(typed, "span");
     this.input.oninput = () => board.preview(this, nearest(this.data.stops, this.input.valueAsNumber));
@@ -24,6 +25,8 @@ class Slider {
     this.label.textContent = data.label;
     this.box.setAttribute("aria-label", `${data.label}, typed`);
     this.unit.textContent = data.unit;
+    this.base.replaceChildren(...(data.is_power ? ["10", Object.assign(document.createElement("sup"), { textContent: "−" })] : []));
+    this.root.classList.toggle("ind-power", data.is_power);
     this.input.min = Math.min(data.stops[0], data.value ?? Infinity);
     this.input.max = Math.max(data.stops.at(-1), data.value ?? 0);
     this.setValue(data.value);
@@ -37,8 +40,9 @@ class Slider {
   }
 
   setValue(value) {
+    this.value = value;
     this.input.value = value ?? this.input.min;
-    if (!this.typing) this.box.value = value ?? "";
+    if (!this.typing) this.box.value = value?.toLocaleString("en", { useGrouping: false, maximumFractionDigits: 20 }) ?? "";
     this.input.setAttribute("aria-valuetext", `${value ?? "unset"}${this.data.unit}`);
   }
 

@@ -5,3 +5,9 @@ for (const holder of document.querySelectorAll(".ind-holder")) {
   holder.replaceChildren();
   standingBoard(holder, data);
 }
+
+// A printed report holds all that is folded away on screen.
+addEventListener("beforeprint", () => {
+  for (const fold of document.querySelectorAll(".ind-fold")) fold.open = true;
+  for (const board of document.querySelectorAll(".ind-board")) board.redraw();
+});

@@ -1,6 +1,6 @@
 """A chart: Plotly traces that stay put, and marks that follow a slider (drawn by assets/chart.js)."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
@@ -9,8 +9,10 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...study.result import Result
 from ...tables import spreadsheet_text
-from .lettering import label_places, ticks
+from ..words import exact_percent
+from .lettering import NARROW, USUAL, label_places, ticks
 from .specs import (
     Axis,
     AxisOptions,
@@ -21,6 +23,7 @@ from .specs import (
     LineMark,
     LineStyle,
     Mark,
+    PinMark,
     PointMark,
     Trace,
     TraceStyle,
@@ -65,7 +68,8 @@ def tidy(values: ArrayLike) -> list[float | None]:
 
 def trace(name: str, x: ArrayLike, y: ArrayLike, **style: Unpack[TraceStyle]) -> Trace:
     series: Trace = {"type": "scatter", "x": tidy(x), "y": tidy(y), **style}
-    series["name"], series["meta"] = plotly_text(name), spreadsheet_text(name)
+    if name:
+        series["name"], series["meta"] = plotly_text(name), spreadsheet_text(name)
     return series
 
 
@@ -92,8 +96,10 @@ def rate_axis(title: str, low: float = 0, high: float = 1, **options: Unpack[Axi
 class Chart:
     """One chart, which the board draws from `spec` and `to_figure` turns into a Plotly figure.
 
-    `click` says what a click does. "frame" moves slider number `slides` to the nearest point, and "pick" reports the
-    coordinates to the page.
+    `click` says what a click does. "frame" moves slider number `slides` to the nearest point, "limits" sets the two
+    limits on its axes, and "pick" reports the coordinates to the page.
+
+    Charts that have a `tab` take turns in one place.
     """
 
     name: str
@@ -105,9 +111,13 @@ class Chart:
     click: str | None = None
     slides: int = 0
     wide: bool = False
+    tab: str = ""
+    place: Callable[[Result], tuple[float | None, float | None]] | None = None  # where any rule lies on it
+    pins: list[PinMark] = field(default_factory=list)
     grips: list[Grip] = field(default_factory=list)
     notes: list[Label] = field(default_factory=list)  # text at a point; without any, curves get their names
     data: list[Trace] = field(default_factory=list)
+    rows: list[list[str | float | None]] = field(default_factory=list)  # to download, if not those of the traces
     legend: list[LegendKey] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     extras: dict[str, object] = field(default_factory=dict)  # more of Plotly's layout
@@ -116,6 +126,16 @@ class Chart:
     def plain_title(self) -> str:
         """The title without its invitation to click or drag."""
         return self.title.split(": click")[0].split(": drag")[0]
+
+    def pinned(self, options: Mapping[str, Result]) -> Chart:
+        """Return the chart with a mark for each option that has a place on it, by its letter."""
+        places = {letter: self.place(result) for letter, result in options.items()} if self.place else {}
+        pins = [
+            PinMark(letter=letter, at=[short(x), short(y)])
+            for letter, (x, y) in places.items()
+            if x is not None and y is not None
+        ]
+        return replace(self, pins=pins, notes=self.labels) if pins else self
 
     def without_grips(self) -> Chart:
         """Return the chart for a page with no server behind it, where classes cannot be dragged."""
@@ -168,6 +188,9 @@ class Chart:
             click=self.click,
             slides=self.slides,
             wide=self.wide,
+            tab=self.tab,
+            rows=self.rows,
+            pins=self.pins,
             data=self.data,
             marks=self.marks,
             grips=self.grips,
@@ -190,7 +213,8 @@ class Chart:
         if len(curves) < 2:
             return []
         texts = [names[curve["name"]] for curve in curves]
-        places = label_places(curves, texts, self.x["range"], self.y["range"])
+        width = NARROW if self.click == "frame" else USUAL
+        places = label_places(curves, texts, self.x["range"], self.y["range"], width)
         return [
             Label(text=text, at=list(map(short, place)), colour=curve["line"]["color"])
             for text, place, curve in zip(texts, places, curves, strict=True)
@@ -229,7 +253,7 @@ def cap_marks(chart: Chart, cap: float | None) -> list[Mark]:
     if cap is None:
         return []
     low, high = chart.y["range"]
-    return [line_mark([cap, cap], [low, low + 0.88 * (high - low)], f"cap {100 * cap:.10g}%", "dash", REVIEW)]
+    return [line_mark([cap, cap], [low, low + 0.88 * (high - low)], f"cap {exact_percent(cap)}", "dash", REVIEW)]
 
 
 def category_axis(title: str, names: tuple[str, ...]) -> Axis:

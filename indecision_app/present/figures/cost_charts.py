@@ -5,7 +5,9 @@ import numpy as np
 import indecision_core as ic
 
 from ...study.costing import Costing
-from ..words import Words, capital
+from ...study.result import Result
+from ..sentences.targets import reviewed_title
+from ..words import Words
 from .chart import ACCENT, NEUTRAL, REVIEW, SECOND, Chart, axis, line_mark, rate_axis
 from .specs import Mark
 
@@ -24,12 +26,19 @@ def price_charts(words: Words, costing: Costing, dearest: float) -> list[Chart]:
     spending.line("cheapest rule", prices, cost)
     spending.line("deciding all", [0, dearest], never, NEUTRAL, "dot")
     spending.line("reviewing all", [0, dearest], always, REVIEW, "dash")
-    up = rate_axis(capital(words.undecided), 0, 1.02)
+    up = rate_axis(reviewed_title(words), 0, 1.02)
     reviews = Chart("reviews", "Reviews against their price", axis(PRICE, 0, dearest), up, click="frame")
     reviews.line("cheapest rule", prices, gamma)
+    spending.place = lambda result: (_price(result), result.cost and result.cost * words.volume)
+    reviews.place = lambda result: (_price(result), result.gamma)
     for chart in (spending, reviews):
         chart.key("this rule", "dot")
     return [spending, reviews]
+
+
+def _price(result: Result) -> float | None:
+    price = result.target.abstain_cost
+    return None if isinstance(price, tuple) else price
 
 
 def front_chart(fronts: dict[str, ic.TradeOff], missed: str) -> Chart:

@@ -20,8 +20,10 @@ from .chart import (
     rate_axis,
     tint,
 )
-from .lettering import odds_ticks
+from .lettering import decade_ticks, odds_ticks
 from .specs import Axis, Mark
+
+RIGHT_AND_WRONG = {"right": CLASS_COLOURS[0], "wrong": NEUTRAL, "all": CLASS_COLOURS[0]}
 
 
 def picture_chart(picture: Picture, words: Words, name: str, title: str, *, review: bool = True) -> Chart:
@@ -30,7 +32,7 @@ def picture_chart(picture: Picture, words: Words, name: str, title: str, *, revi
     chart = Chart(name, title, _score_axis(picture, _score_title(picture, words)), up)
     labels = _curve_names(picture, words)
     for k, label in enumerate(labels):
-        colour = (CLASS_COLOURS[0], NEUTRAL)[k] if picture.by_confidence else class_colour(k)
+        colour = RIGHT_AND_WRONG[label] if picture.by_confidence or words.accepts else class_colour(k)
         chart.line(label, picture.x, picture.heights[:, k], colour, fill="tozeroy", fillcolor=tint(colour))
     if len(labels) > 1:
         chart.key("mistakes", "hatch", MISTAKE)
@@ -49,15 +51,17 @@ def _highest_shown(picture: Picture) -> float:
 
 
 def _score_title(picture: Picture, words: Words) -> str:
-    if picture.warped:
-        return f"{capital(words.score)} (on a log-odds scale)"
+    if picture.scale != "linear":
+        return f"{capital(words.score)} (on a {picture.scale} scale)"
     return capital(words.score) if isinstance(picture.source, ic.Sample) else "Test result, x"
 
 
 def _score_axis(picture: Picture, title: str) -> Axis:
     low, high = picture.x_range
     across = axis(title, low, high, showgrid=False)
-    return {**across, **odds_ticks(low, high)} if picture.warped else across
+    if picture.scale == "linear":
+        return across
+    return {**across, **(decade_ticks if picture.scale == "log" else odds_ticks)(low, high)}
 
 
 def _curve_names(picture: Picture, words: Words) -> tuple[str, ...]:
@@ -97,8 +101,10 @@ def reliability_chart(words: Words, picture: Picture) -> Chart:
     chart = Chart("reliability", "What the scores turned out to mean", _score_axis(picture, capital(words.score)), up)
     scores, positives, cases = ic.reliability(sample)
     ends = ic.exact_interval(positives / sample.heaviest, cases / sample.heaviest)
-    in_log_odds = sample.scored.in_log_odds or picture.warped
+    in_log_odds = sample.scored.in_log_odds or picture.scale == "log-odds"
     x = special.logit(scores) if in_log_odds else scores
+    if picture.scale == "log":
+        x = np.log10(np.maximum(scores, 10 ** x_range[0]))
     chart.intervals("observed, with 95% interval", x.clip(*x_range), positives / cases, ends, CLASS_COLOURS[1])
     if not sample.direction:
         x = np.linspace(*x_range, 81 if in_log_odds else 2)

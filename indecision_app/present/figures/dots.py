@@ -15,6 +15,8 @@ def dots_spec(words: Words, lineup: Lineup) -> DotsSpec:
     order = "from the least sure to the surest" if lineup.by_confidence else "from the lowest score to the highest"
     each = "" if words.volume == DOTS else f" Each stands for {number(words.volume / DOTS)} of your {words.volume:,}."
     colours = dict(zip("abcdefgh", CLASS_COLOURS, strict=True)) | {WRONG: MISTAKE, REVIEWED: REVIEW}
+    if words.accepts:  # an accepted answer is class 1, and has the colour of "right"
+        colours["b"] = CLASS_COLOURS[0]
     caption = f"{DOTS:,} {words.cases}, {order}: ✕ wrong, ■ {words.undecided}.{each}"
     return {"caption": caption, "rows": ROWS, "columns": -(-DOTS // ROWS), "colours": colours}
 

@@ -4,7 +4,8 @@ import numpy as np
 
 import indecision_core as ic
 
-from ..words import Words, capital, percent
+from ..sentences.targets import reviewed_title
+from ..words import Words, percent
 from .chart import (
     ACCENT,
     NEUTRAL,
@@ -31,8 +32,8 @@ def thinned(curve: ic.RiskCurve) -> np.ndarray:
 
 
 def _empty_chart(words: Words, name: str, title: str, highest: float) -> Chart:
-    up = rate_axis(f"Wrong among {words.decided}", 0, min(max(1.25 * highest, 1e-9), 1.02))
-    return Chart(name, title, rate_axis(capital(words.undecided)), up)
+    up = rate_axis(f"Wrong among {words.decided}, R(γ)", 0, min(max(1.25 * highest, 1e-9), 1.02))
+    return Chart(name, title, rate_axis(reviewed_title(words)), up)
 
 
 def risk_chart(words: Words, source: ic.Source, curve: ic.RiskCurve, floor: float = 0) -> Chart:
@@ -42,7 +43,7 @@ def risk_chart(words: Words, source: ic.Source, curve: ic.RiskCurve, floor: floa
     chart = _empty_chart(
         words, "risk", "The trade-off: drag the point", risk[gamma <= max(0.9, gamma[0])].max() or 0.04
     )
-    chart.click = "frame"
+    chart.click, chart.place = "frame", lambda result: (result.gamma, result.risk)
     if isinstance(source, ic.Sample):
         worth = decided / source.heaviest  # as if every case weighed as much as the heaviest, which errs wide
         low, high = ic.exact_interval(np.minimum((risk * worth).round(6), worth), worth)
@@ -57,7 +58,7 @@ def risk_chart(words: Words, source: ic.Source, curve: ic.RiskCurve, floor: floa
     if isinstance(source, ic.Sample):
         chart.key("95% interval", "fill", "rgba(142,111,216,0.35)")
     elif 1e-4 * risk[0] < floor < 0.99 * risk[0]:
-        chart.marks.append(line_mark([0, 1], [floor] * 2, f"floor {percent(floor)}", "dash"))
+        chart.marks.append(line_mark([1, 0], [floor] * 2, f"floor {percent(floor)}", "dash"))  # named at the left
     chart.key("this rule", "dot")
     return chart
 

@@ -10,6 +10,7 @@ from PIL import Image
 import indecision_core as ic
 
 from ...study.phase import delta_at, grid, regions
+from ..words import power_of_ten
 from .chart import ACCENT, DASHES, Chart, axis, line_mark, rate_axis
 from .frontiers import SHADES
 
@@ -83,6 +84,6 @@ def jump_chart() -> Chart:
     )
     c = np.linspace(0, 1, 401)[1:]
     for power, colour, dash in zip((1, 3, 7, 15, 100), (*SHADES[:4], ACCENT), DASHES[::-1], strict=True):
-        chart.line(f"δ = 1e-{power}", c, ic.phase_need(c, 10.0**-power).gamma.round(5), colour, dash)
+        chart.line(f"δ = {power_of_ten(10.0**-power)}", c, ic.phase_need(c, 10.0**-power).gamma.round(5), colour, dash)
     chart.caption = "The stricter the target, the sharper the drop at c = ½."
     return chart

@@ -8,7 +8,7 @@ import numpy as np
 import indecision_core as ic
 
 from ...study.picture import Picture
-from ..words import Words, percent
+from ..words import Words, number, percent
 from .chart import class_colour, short
 from .specs import BandMark, EdgeMark, Grip, Mark, MistakesMark, ZoneMark
 lazy from ...study.families import MixtureSpec, Parameter
@@ -55,12 +55,22 @@ def edge_marks(picture: Picture, regions: list[ic.Region]) -> list[Mark]:
         for way, region in (("start", left), ("end", right)):
             if not region.abstain_share and low < left.end < high:
                 two_classes = len(region.chances) == 3
-                edges.append(EdgeMark(edge=short(left.end), way=way, side=_decision(region) if two_classes else None))
+                side, label = _decision(region) if two_classes else None, _threshold(picture, left.end)
+                edges.append(EdgeMark(edge=short(left.end), way=way, side=side, label=label))
     if len(edges) > MOST_EDGES:
         draggable = _ends_of_widest_band(regions, low, high) or [edges[0]["edge"]]
         for edge in edges:
             edge["spare"] = edge["edge"] not in draggable
     return list(edges)
+
+
+def _threshold(picture: Picture, x: float) -> str:
+    """A threshold on data is a short number, and is given whole. A mixture's is given to four digits."""
+    score = picture.score_at(x)
+    if isinstance(picture.source, ic.Mixture):
+        return number(round(score, 6))
+    whole = f"{score:.10g}"
+    return whole if len(whole) <= 8 else number(score)
 
 
 def _ends_of_widest_band(regions: list[ic.Region], low: float, high: float) -> list[float]:

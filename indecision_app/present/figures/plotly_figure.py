@@ -8,6 +8,7 @@ from .specs import LegendKey, LineMark, Mark, Style, Trace
 
 INK = "#1b1f24"
 SYMBOLS = {"dot": "circle", "ring": "circle-open", "diamond": "diamond-open"}
+ANCHORS = {"start": "left", "middle": "center", "end": "right"}
 UNLISTED = {"showlegend": False, "hoverinfo": "skip"}
 
 
@@ -27,9 +28,8 @@ def to_figure(chart: Chart, marks: list[Mark] | None = None) -> go.Figure:
     for mark in chart.marks if marks is None else marks:
         _draw(figure, chart, mark)
     for note in chart.notes:
-        figure.add_annotation(
-            x=note["at"][0], y=note["at"][1], text=plotly_text(note["text"]).replace("\n", "<br>"), showarrow=False
-        )
+        text, side = plotly_text(note["text"]).replace("\n", "<br>"), ANCHORS[note.get("anchor", "middle")]
+        figure.add_annotation(x=note["at"][0], y=note["at"][1], text=text, showarrow=False, xanchor=side)
     drawn = {trace.get("name") for trace in chart.data}
     for entry in chart.legend:
         if plotly_text(entry["label"]) not in drawn:
@@ -38,10 +38,15 @@ def to_figure(chart: Chart, marks: list[Mark] | None = None) -> go.Figure:
 
 
 def _draw(figure: go.Figure, chart: Chart, mark: Mark) -> None:
-    """Draw one mark. Zones and edges belong only on the live board."""
+    """Draw one mark. Zones belong only on the live board."""
     if "band" in mark:
         opacity = 0.08 + 0.24 * mark["share"]
         figure.add_vrect(*mark["band"], opacity=opacity, fillcolor=REVIEW, line={"width": 0}, layer="below")
+    elif "edge" in mark:
+        line = {"color": REVIEW, "width": 1}
+        figure.add_scatter(x=[mark["edge"]] * 2, y=chart.y["range"], mode="lines", line=line, **UNLISTED)
+        side = "right" if mark["way"] == "start" else "left"
+        figure.add_annotation(x=mark["edge"], y=1, yref="paper", text=mark["label"], showarrow=False, xanchor=side)
     elif "polygon" in mark:
         x, y = mark["polygon"]
         figure.add_scatter(x=x, y=y, mode="none", fill="toself", fillcolor=REVIEW, opacity=0.3, **UNLISTED)

@@ -53,6 +53,7 @@ class EdgeMark(TypedDict):
     edge: float
     way: str  # whether it is the band's "start" or its "end"
     side: int | None  # of two classes, the one that is decided beyond this edge
+    label: str  # the threshold's value
     spare: NotRequired[bool]
 
 
@@ -84,6 +85,14 @@ class Label(TypedDict):
     text: str
     at: list[float]
     colour: str
+    anchor: NotRequired[str]  # "start" or "end", if `at` is not the text's middle
+
+
+class PinMark(TypedDict):
+    """An option that has been pinned, where it lies on a chart."""
+
+    letter: str
+    at: list[float]
 
 
 class LegendKey(TypedDict):
@@ -139,6 +148,8 @@ class TraceStyle(TypedDict, total=False):
     error_y: Style
     fill: str
     fillcolor: str
+    fillpattern: Style
+    opacity: float
     colorscale: list[tuple[float, str]]
     hoverinfo: str
     hovertemplate: str
@@ -150,11 +161,8 @@ class Trace(TraceStyle, total=False):
     x: list[float | None]
     y: list[float | None]
     z: Sequence[object]  # a row of heights for each y
-    zmin: float
-    zmax: float
     contours: Style
     showscale: bool
-    connectgaps: bool
 
 
 class ChartParts(TypedDict, total=False):
@@ -175,6 +183,9 @@ class ChartSpec(ChartParts):
     click: str | None
     slides: int
     wide: bool
+    tab: str
+    rows: list[list[str | float | None]]
+    pins: list[PinMark]
     marks: list[Mark]
     legend: list[LegendKey]
 

@@ -3,7 +3,7 @@
 import indecision_core as ic
 
 from ...study.result import Result
-from ..words import Words, capital, listing, percent, percent_if_known, stressed
+from ..words import Words, listing, percent, percent_if_known, stressed
 from .costs import total_cost
 from .targets import imperfect_reviewers, rate_title
 
@@ -49,28 +49,11 @@ def _with_two_errors(words: Words, gamma: float, type1: float | None, type2: flo
     return f"{_of_all_cases(words, gamma)}, with {alarms} and {misses}."
 
 
-def denominators(words: Words, rates: str, outcome: ic.Outcome) -> str:
-    """Say what false alarms and misses are counted out of, and give them counted the other way too."""
-    meanings = {"per_class": f"out of all {words.name(0)} and all {words.name(1)}", "paper": "out of all decisions"}
-    other = "paper" if rates == "per_class" else "per_class"
-    alarms, misses = map(percent, outcome.error_types(other))
-    return f"Those rates are {meanings[rates]}. Counted {meanings[other]}, they are {alarms} and {misses}."
-
-
-def against_deciding_all(words: Words, result: Result, deciding_all: Result) -> str:
-    """Compare the rule's mistakes with those of the rule that decides every case that has a score."""
-    target, before, after = result.target, deciding_all.system_errors, result.system_errors
-    whom = "all that have a score" if deciding_all.gamma else "all of them"
-    start = f"{capital(words.deciding)} {whom} makes {words.counted(before, 'mistake')} ({percent(deciding_all.risk)})"
-    if result.gamma <= deciding_all.gamma:
-        return f"{start}, and that is what this rule does."
-    more = " more" if deciding_all.gamma else ""
-    sent = f"{words.difference(result.gamma, deciding_all.gamma)}{more} {words.undecided}"
-    change = words.change(before, after)
-    if target.reviewer_accuracy == 1:
-        return f"{start}. This rule makes {change}, for {sent}; reviewers are assumed right."
-    reviewers = imperfect_reviewers(target)
-    return f"{start}. With {sent} and {reviewers}, the whole system makes {words.count(after)}: {change}."
+def achieved(words: Words, result: Result) -> str | None:
+    """Give the rates that a rule has on its file, which a promise keeps clear of their limits."""
+    values = [(rate_title(limit.stated), result.rate(limit.stated)) for limit in result.met]
+    rates = [f"the {title} is {percent(value)}" for title, value in values if value is not None]
+    return f"On these {words.cases}, {listing(rates)}." if rates else None
 
 
 def end_to_end(words: Words, result: Result) -> str | None:
@@ -95,7 +78,7 @@ def perfect_reviewers(result: Result) -> str | None:
 
 def best_case(words: Words, best: Result, *, with_misses: bool = False) -> str:
     """Say what the same target would take with no promise."""
-    sentence = f"With no promise, the best case on this file is {words.count(best.gamma)} {words.undecided}"
+    sentence = f"With no promise, the best case on this file is {percent(best.gamma)} {words.undecided}"
     if with_misses:
         _, misses = ic.ERROR_TYPES[best.target.rates]
         sentence += f", and {percent(best.rate(misses))} missed"

@@ -6,7 +6,7 @@ import indecision_core as ic
 
 from ...study.target import Target
 from ..refusals import in_words
-from ..words import Words, capital, exact_percent, listing, plain
+from ..words import Words, capital, exact_percent, listing, number, plain, without_blanks
 
 COUNTS_REVIEWS = {"sensitivity": " (caught or reviewed)", "specificity": " (cleared or reviewed)"}
 NO_PROMISE = (
@@ -18,6 +18,26 @@ ASSUMPTION = (
     "that the model was not fitted on them. It does not assume calibrated scores. It covers one target: if you tried "
     "several and kept the one that looked best, check the rule on a second file."
 )
+LIMIT_TITLES = {
+    "delta": "Error rate (δ)",
+    "alpha": "False alarms (α)",
+    "beta": "Misses (β)",
+    "ppv": "PPV",
+    "npv": "NPV",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "gamma": "Sent to review (γ)",
+    "max_gamma": "Cap on reviews",
+}
+
+
+def limit_title(name: str) -> str:
+    """Name a limit by its keyword, with its symbol, for a slider or an axis."""
+    return LIMIT_TITLES[name]
+
+
+def reviewed_title(words: Words) -> str:
+    return f"{capital(words.undecided)} (γ)"
 
 
 def rate_title(rate: ic.Rate) -> str:
@@ -140,7 +160,7 @@ def how_scores_are_used(target: Target) -> str:
 
 
 def options_in_force(words: Words, target: Target) -> str | None:
-    """Name the options that change the answer but are not in its headline. A promise names them itself."""
+    """State the options that change the answer but are not in its headline. A promise names them itself."""
     if target.confidence:
         return None
     sentences = []
@@ -151,3 +171,55 @@ def options_in_force(words: Words, target: Target) -> str | None:
     if target.prevalence:
         sentences.append(weighted_to(words, target.prevalence))
     return " ".join(sentences) or None
+
+
+def settings_in_force(words: Words, target: Target, *, on_data: bool) -> list[str]:
+    """Name, in a few words each, the settings that change the answer and are not in its headline."""
+    layout, chips = words.layout, own_settings(words, target)
+    if target.objective == "cost" and on_data and not target.recalibrate:
+        chips.append("scores taken as they are")
+    if target.prevalence:
+        chips.append(f"{exact_percent(target.prevalence)} are really {words.name(1)}")
+    if layout and layout.weight:
+        largest = f", up to {number(target.max_weight)}" if target.max_weight else ""
+        chips.append(f"weighted by {plain(layout.weight)}{largest}")
+    if layout and layout.unit and target.confidence:
+        chips.append(f"promised for one row of each {plain(layout.unit)}")
+    return chips
+
+
+def own_settings(words: Words, target: Target) -> list[str]:
+    """Name those of the settings that belong to the target, and not to its population."""
+    chips = without_blanks(_where_it_applies(target))
+    if target.max_gamma is not None:
+        chips.append(f"at most {exact_percent(target.max_gamma)} {words.undecided}")
+    if target.band == "free":
+        chips.append("two free thresholds")
+    if target.rates == "paper":
+        chips.append("errors counted out of all decisions")
+    if target.reviewer_accuracy < 1:
+        chips.append(f"reviewers are right {exact_percent(target.reviewer_accuracy)} of the time")
+    if target.amount:
+        chips.append(f"a miss costs its {plain(target.amount)}")
+    if target.recalibrate:
+        chips.append(f"scores recalibrated ({target.recalibrate})")
+    return chips
+
+
+def in_brief(words: Words, target: Target) -> str:
+    """Sum up a target for a row of a table, as in "PPV 60%, NPV 90%"."""
+    parts = [f"{limit_title(limit.name)} {exact_percent(limit.value)}" for limit in target.limits]
+    if target.gamma is not None:
+        parts.append(f"{reviewed_title(words)} {exact_percent(target.gamma)}")
+    if target.objective == "cost":
+        parts.append(_prices_in_brief(target))
+    return ", ".join(parts)
+
+
+def _prices_in_brief(target: Target) -> str:
+    price = target.abstain_cost
+    text = f"A review costs {number(price)}" if isinstance(price, int | float) else "Least cost"
+    if len(target.costs) == 2:
+        text += f", with {number(target.costs[0][1])} for a false alarm"
+        text += "" if target.amount else f" and {number(target.costs[1][0])} for a miss"
+    return text

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...study.calibration import Calibration, calibrate
 from ...study.subject import Subject
+from ..sentences import targets
 from ..words import Words
 from .costs import cost_view
 from .error_target import error_view
@@ -17,10 +18,15 @@ def view_of(made: Calibration, words: Words, *, brief: bool = False) -> View:
     """Make the view for any kind of target. A `brief` view has only what leads, for while a class is dragged."""
     words = replace(words, layout=made.subject.layout)
     if made.target.objective == "cost":
-        return cost_view(made, words, brief)
-    if made.target.by_sides:
-        return two_errors_view(made, words, brief)
-    return error_view(made, words, brief)
+        view = cost_view(made, words, brief)
+    elif made.target.by_sides:
+        view = two_errors_view(made, words, brief)
+    else:
+        view = error_view(made, words, brief)
+    view.chips = targets.settings_in_force(words, made.target, on_data=made.subject.sample is not None)
+    if made.result and made.result.promise:
+        view.notes.insert(0, targets.promise(made.result.promise))
+    return view
 
 
 def scenario_view(scenario: Scenario, subject: Subject, *, brief: bool = False) -> View:

@@ -30,7 +30,7 @@ def leading_verdict(checks: Sequence[Check], words: Words) -> tuple[Verdict, str
         return None
     worst = max(judged, key=lambda check: check.verdict)
     line = f"{plain(worst.reading.table.name)}: {verdict_line(worst, words)}"
-    if worst.saved.made_on(worst.reading):
+    if worst.on_own_rows:
         line += " It is the rule's own file, so this is no independent check."
     return worst.verdict, f"{line} That is the worst finding in {len(judged)} files." if len(judged) > 1 else line
 

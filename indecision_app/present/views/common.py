@@ -66,23 +66,18 @@ def dots_of(subject: Subject, words: Words, amount: str | None = None) -> DotsSp
     return dots_spec(words, lineup_of(subject, amount))
 
 
-def under_the_rule(subject: Subject, words: Words, result: Result) -> list[str]:
-    """Return what follows a rule wherever it is stated: who else is reviewed, the promise, and the options."""
-    end_to_end, options = outcomes.end_to_end(words, result), targets.options_in_force(words, result.target)
-    return reviews_and_promise(subject, words, result) + without_blanks(end_to_end, options)
-
-
-def reviews_and_promise(subject: Subject, words: Words, result: Result) -> list[str]:
-    """Say which rows are reviewed whatever the rule, and what is promised. A mixture has neither."""
+def beyond_the_counts(subject: Subject, words: Words, result: Result) -> list[str]:
+    """Say what the counts do not show: who is reviewed whatever the rule, and what reviewers' mistakes come to."""
     sample = subject.sample
-    if sample is None:
-        return []
-    lines = without_blanks(outcomes.unscored(words, result.gamma, sample), outcomes.ungrouped(words, sample.ungrouped))
+    ungrouped = outcomes.ungrouped(words, sample.ungrouped) if sample else None
+    return without_blanks(outcomes.unscored(words, result.gamma, sample), ungrouped, outcomes.end_to_end(words, result))
+
+
+def what_is_promised(subject: Subject, result: Result) -> list[str]:
+    """A mixture's figures are exact, so nothing is said of it."""
     if result.promise:
-        lines.append(targets.promise(result.promise))
-    elif result.target.limits and not result.target.confidence:
-        lines.append(targets.NO_PROMISE)
-    return lines
+        return [targets.promise(result.promise)]
+    return [targets.NO_PROMISE] if subject.sample and result.target.limits and not result.target.confidence else []
 
 
 def why_not(made: Attempt) -> str:

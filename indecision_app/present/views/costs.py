@@ -12,7 +12,7 @@ from ..figures import cost_charts, distributions
 from ..figures.chart import Chart, point_mark
 from ..grids import Grid
 from ..rule_words import rule_in_words
-from ..sentences import cautions, costs, outcomes, targets
+from ..sentences import cautions, costs, outcomes
 from ..words import Words, number, percent, percent_if_known, stressed, without_blanks
 from .common import at_a_glance, dots_of, leading_picture, rule_on_picture, why_not
 from .stops import round_stops
@@ -49,7 +49,7 @@ def cost_view(made: Calibration, words: Words, brief: bool) -> View:
         view.notes += without_blanks(outcomes.end_to_end(words, result), outcomes.perfect_reviewers(result))
         if costing.is_beaten(point, price):
             view.warnings.append(SIMPLER_POLICY)
-    view.grids = [grids.arithmetic(words, point.bill, target.reviewer_accuracy), *builder.grids()]
+    view.grids = [grids.arithmetic(words, point.bill, target), *builder.grids()]
     view.grids += grids.of_result(words, made)
     return view
 
@@ -109,14 +109,10 @@ class _CostViewBuilder:
             marks |= {"cost": [point_mark(price, cost * words.volume)], "reviews": [point_mark(price, gamma)]}
             reviewing_all = costing.reviewing_all(price)
         standing = costs.savings(words, cost, costing.deciding_all(price or 0), reviewing_all)
-        details = [f"{costs.total_cost(words, gamma, cost)} {sentence}"]
+        details = [sentence]
         if costing.amounts is not None and costing.best_threshold:
             details.append(costs.saving_by_amount(words, costing.unreviewed.bill.per_case, costing.best_threshold))
-        details += without_blanks(
-            outcomes.unscored(words, gamma, subject.sample),
-            targets.how_scores_are_used(result.target) if subject.sample else None,
-            targets.options_in_force(words, result.target),
-        )
+        details += without_blanks(outcomes.unscored(words, gamma, subject.sample))
         glance = at_a_glance(subject, words, result, Result.of(costing.target, costing.unreviewed).system_errors)
         return Frame(headlines.of_costs(words, price, gamma, cost), details, marks, standing, **glance)
 
@@ -165,4 +161,5 @@ class _CostViewBuilder:
             [METRIC_RULES[name], f"{1 - (found.risk or 0):.2%}", f"{found.balanced_accuracy:.2%}"]
             for name, found in self.costing.by_metric.items()
         ]
-        return [Grid("Rule by metric, with no review", ["Rule", "Accuracy", "Balanced accuracy"], rows)] if rows else []
+        header, asked = ["Rule", "Accuracy", "Balanced accuracy"], "own" not in self.costing.by_metric
+        return [Grid("Rule by metric, with no review", header, rows, leads=asked)] if rows else []

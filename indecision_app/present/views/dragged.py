@@ -12,14 +12,16 @@ from .theory import phase_view
 from .view import Frame
 
 PHASE_WORDS, PREVIEW_CELLS = Words(("class 0", "class 1")), 250
+FOLLOWING = ("map", "frontier")  # charts whose axes follow the mixture, since only that range is worked out
 
 
 def mixture_frame(scenario: Scenario, field: str, k: int, value: float, window: tuple[float, float]) -> Frame:
-    """Make the frame for class `k` with its `field` at `value`. The axes stay as they were when it was grabbed."""
+    """Make the frame for class `k` with its `field` at `value`. The picture's axes stay as they were."""
     spec = scenario.mixture.dragged(field, k, value)
     subject = replace(Subject.of_mixture(spec.build(rough=True), spec), window=window)
     view = scenario_view(scenario, subject, brief=True)
-    return replace(view.frame, specs={chart.name: _redrawn(chart) for chart in view.charts[: view.leading]})
+    specs = {chart.name: _redrawn(chart, axes=chart.name in FOLLOWING) for chart in view.charts[: view.leading]}
+    return replace(view.frame, specs=specs)
 
 
 def phase_frame(scenario: Scenario, *, diagram: bool) -> Frame:

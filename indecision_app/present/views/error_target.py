@@ -16,9 +16,9 @@ from ..figures.chart import Chart, cap_marks, line_mark, point_mark
 from ..figures.distributions import picture_chart
 from ..figures.picture_marks import region_marks
 from ..figures.specs import Mark
-from ..sentences import cautions, costs, outcomes, targets
+from ..sentences import cautions, costs, outcomes
 from ..words import Words, capital, exact_percent, percent, stressed, without_blanks
-from .common import at_a_glance, dots_of, leading_picture, reviews_and_promise, rule_on_picture, why_not
+from .common import at_a_glance, beyond_the_counts, dots_of, leading_picture, rule_on_picture, why_not
 from .stops import affordable, gamma_stops, moved, round_stops
 from .view import Control, Frame, Track, View, picture_of
 
@@ -33,7 +33,7 @@ def error_view(made: Calibration, words: Words, brief: bool) -> View:
     view = View(frame, builder.leading, leading=len(builder.leading), dots=dots_of(subject, words))
     if brief:
         return view
-    label = "Wrong at most" if setting == "delta" else f"{capital(words.undecided)} at most"
+    label = "Wrong at most (δ)" if setting == "delta" else f"{capital(words.undecided)} at most (γ)"
     within_reach = None if result else _nearest_within_reach(subject, target, setting, builder.track.stops)
     view.controls = [Control(setting, label, getattr(target, setting), builder.track, within_reach=within_reach)]
     view.charts = [*builder.leading, *builder.more]
@@ -145,9 +145,7 @@ class _ErrorViewBuilder:
         return Frame(headline, [], {"risk": self._limit_marks(target)}, reason)
 
     def _limit_marks(self, target: Target) -> list[Mark]:
-        asked = (
-            [line_mark([0, 1], [target.delta] * 2, f"at most {exact_percent(target.delta)}")] if target.delta else []
-        )
+        asked = [line_mark([0, 1], [target.delta] * 2, f"δ = {exact_percent(target.delta)}")] if target.delta else []
         return [*self.fixed_marks, *asked]
 
     def frame(self, made: Attempt, source: ic.Source) -> Frame:
@@ -158,17 +156,12 @@ class _ErrorViewBuilder:
             return replace(self._refusal(target, why_not(made)), details=unpromised)
         rule, shading = rule_on_picture(subject, words, result.rule, source)
         marks = self._rule_marks(result, shading)
-        details = [f"{outcomes.reviewed_and_wrong(words, result)} {rule}"]
+        details = [rule, *beyond_the_counts(subject, words, result), *unpromised]
         errors_known = self.deciding_all.risk is not None
         if errors_known and result.risk is not None:
             marks["risk"] = [point_mark(result.gamma, result.risk), *self._limit_marks(target)]
             if best:
                 marks["risk"].append(point_mark(best.gamma, best.risk or 0, "ring"))
-            details.append(outcomes.against_deciding_all(words, result, self.deciding_all))
-        else:
-            details += without_blanks(outcomes.end_to_end(words, result))
-        details += reviews_and_promise(subject, words, result)
-        details += without_blanks(targets.options_in_force(words, target), *unpromised)
         glance = at_a_glance(subject, words, result, self.deciding_all.system_errors if errors_known else None)
         standing = headlines.evidence(words, source, result)
         return Frame(headlines.of_target(words, result), details, marks, standing, **glance)

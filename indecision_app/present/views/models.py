@@ -36,7 +36,7 @@ def models_view(comparison: Comparison, words: Words) -> View:
     view = View(
         Frame(headline, [targets.asked_for(words, target), _choosing(comparison)]),
         [error_curves.comparison_chart(words, curves, target.delta)] if curves else [],
-        grids=[Grid("Each model at this target", header, rows, "Every model is measured on the same rows.")],
+        grids=[Grid(f"Each model at this target, on {comparison.first.subject.title}", header, rows)],
     )
     first, *rivals = [(name, own.subject.reading) for name, own in comparison.attempts.items() if own.subject.reading]
     for name, reading in rivals:

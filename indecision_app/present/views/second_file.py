@@ -38,7 +38,7 @@ def second_file_view(check: Check, words: Words) -> View:
     headline, details = "Here are all the periods together.", _conditions(check, words)
     if check.watch is None:
         headline, details = f"{stressed(VERDICTS[check.verdict])}.", [*_limits(check, words), *details]
-    warnings = [OWN_FILE] if check.saved.made_on(check.reading) else []
+    warnings = [OWN_FILE] if check.on_own_rows else []
     tables = [_rates(check, words), *grids.confusions(words, check.outcome, counted=True)]
     tables += [_cells(check, words)] if check.within else []
     warnings += _past_on_all_rows(check, words)

@@ -9,7 +9,7 @@ from .. import grids
 from ..rule_words import rule_in_words
 from ..sentences import cautions, costs, outcomes, targets
 from ..words import Words, without_blanks
-from .common import reviews_and_promise, rule_on_picture, under_the_rule
+from .common import beyond_the_counts, rule_on_picture, what_is_promised
 from .groups import group_view
 from .models import models_view, more_labels_view
 from .view import Frame, View
@@ -20,10 +20,11 @@ NOTHING_PROMISED = "Nothing is promised about new data."
 def answer_view(made: Calibration, words: Words) -> View:
     """Make the view that the command and a notebook show."""
     subject, result, point = made.subject, made.required(), made.point
-    lines = [_rule(made, words)]
+    lines = [own_rule_in_words(made, words)]
     if subject.sample:
         lines += without_blanks(outcomes.as_counted(words, point.outcome), outcomes.repeated_units(subject.sample))
-    lines += under_the_rule(subject, words, result)
+    lines += [*beyond_the_counts(subject, words, result), *what_is_promised(subject, result)]
+    lines += without_blanks(targets.options_in_force(words, made.target))
     tables = grids.of_result(words, made)
     if made.target.objective == "neyman_pearson":
         tables.append(grids.both_meanings(words, point.outcome))
@@ -31,13 +32,13 @@ def answer_view(made: Calibration, words: Words) -> View:
         if subject.sample:
             lines.append(costs.why_recalibrated(words, made.recalibration) or targets.how_scores_are_used(made.target))
         lines += without_blanks(costs.held_out_cost(words, point))
-        tables.append(grids.arithmetic(words, point.bill, made.target.reviewer_accuracy))
+        tables.append(grids.arithmetic(words, point.bill, made.target))
     return View(
         Frame(outcomes.headline(words, result), lines), warnings=cautions.of_result(words, result), grids=tables
     )
 
 
-def _rule(made: Calibration, words: Words) -> str:
+def own_rule_in_words(made: Calibration, words: Words) -> str:
     subject, rule = made.subject, made.point.rule
     if subject.sample:
         return rule_in_words(words, rule, subject.sample)
@@ -72,22 +73,20 @@ def printed_views(made: Calibration, words: Words) -> list[View]:
 def own_rule_view(made: Calibration, words: Words) -> View:
     """Make the view that the Sign off page shows."""
     subject, result = made.subject, made.required()
-    details = [f"This rule is made on {subject.title}. {targets.asked_for(words, made.target)}", _rule(made, words)]
-    details += reviews_and_promise(subject, words, result)
+    details = [f"This rule is made on {subject.title}. {targets.asked_for(words, made.target)}"]
+    details += [*beyond_the_counts(subject, words, result), *what_is_promised(subject, result)]
     details += without_blanks(
-        outcomes.end_to_end(words, result),
         outcomes.perfect_reviewers(result),
         costs.why_recalibrated(words, made.recalibration),
     )
     if subject.sample:
         details.append(targets.promise_explained(result.promise) if result.promise else NOTHING_PROMISED)
     tables = [*grids.of_rule(words, result.rule, exact=subject.sample is not None), *grids.of_cells(words, made)]
-    frame = Frame(outcomes.headline(words, result), details)
-    return View(frame, warnings=cautions.of_result(words, result), grids=tables)
+    return View(Frame(outcomes.headline(words, result), details), grids=[*tables, *grids.of_costs(words, made.target)])
 
 
 def loaded_rule_view(saved: SignedRule, words: Words) -> View:
-    result, exact = saved.recorded, "mixture" not in saved.data
+    result, exact = saved.recorded, saved.shows_every_digit
     when = f" and dated {saved.made[:10]}" if saved.made else ""
     details = [
         f"A rule loaded from a file, made on {saved.origin}{when}.",
@@ -97,5 +96,5 @@ def loaded_rule_view(saved: SignedRule, words: Words) -> View:
     ]
     details += without_blanks(outcomes.end_to_end(words, result))
     warnings = cautions.classes_never_decided(words, result) if result.not_met else []
-    tables = grids.of_rule(words, saved.rule, exact=exact)
+    tables = [*grids.of_rule(words, saved.rule, exact=exact), *grids.of_costs(words, saved.target)]
     return View(Frame(outcomes.headline(words, result), details), warnings=warnings, grids=tables)

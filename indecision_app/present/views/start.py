@@ -1,4 +1,4 @@
-"""Figure 1 with one slider and no symbols."""
+"""Figure 1 with one slider."""
 
 from dataclasses import replace
 
@@ -40,7 +40,7 @@ def start_view(share: float, words: Words, reviewer_accuracy: float = 1) -> View
         ]
 
     track, charts = subject.remember(("start", words, reviewer_accuracy), track_and_charts)
-    control = Control("start", f"Drag: the share {words.undecided}", share, track)
+    control = Control("start", f"Drag: the share {words.undecided} (γ)", share, track)
     return View(frame(share), charts, [control], leading=2, dots=dots_of(subject, words))
 
 

@@ -9,16 +9,17 @@ from ...study.families import FIGURE_1
 from ...study.phase import SIDE, delta_at
 from ...study.picture import Picture
 from ...study.plane import Boundary
-from ...study.simulations import LEAST_AVERAGED, SIZES, Design, Study
+from ...study.simulations import SIZES, Design, Study
 from ...study.subject import Subject, mixture_subject
 from ..figures import learning, phase, plane
 from ..figures.chart import point_mark
 from ..figures.distributions import picture_chart
 from ..figures.picture_marks import region_marks
 from ..grids import Grid
-from ..words import Words, exact_percent, number, percent, stressed
+from ..words import Words, exact_percent, number, percent, power_of_ten, stressed
 from .view import Control, Frame, Track, View, picture_of
 
+POWERS = Track(range(1, 51))
 MEANING = (
     "For a very strict target, review is all or nothing: if the classes are more than half as far apart as deciding "
     "everything would need, a handful of reviews is enough; if less, almost every case must be reviewed."
@@ -29,7 +30,7 @@ def phase_view(power: int, c: float, m: float, words: Words, side: int = SIDE) -
     """`side` is the number of cells across the picture."""
     delta, diagram = float(delta_at(c, power)), phase.diagram_chart(power, side)
     marks, cell = {"phase": [*diagram.marks, point_mark(c, m, "ring", phase.INK)]}, ic.phase_cell(c, m, delta)
-    slider = Control("power", "Error target: δ = 10 to the minus", power or None, Track(range(1, 51)), in_percent=False)
+    slider = Control("power", "Error target (δ)", round(-np.log10(delta)), POWERS, in_percent=False, is_power=True)
     if c == 0.5:
         return View(
             Frame(f"At c = ½ exactly, {stressed('the diagram is undefined')}.", [MEANING], marks),
@@ -40,8 +41,8 @@ def phase_view(power: int, c: float, m: float, words: Words, side: int = SIDE) -
     share = f"reviews {_one_in(cell.gamma)}" if cell.gamma < 0.5 else f"decides {_one_in(cell.decided)}"
     verdict = stressed("reaches" if cell.risk_over_delta <= 1 else "misses")
     headline = (
-        f"This cell {stressed(share)} and {verdict} the target δ = {delta:.0e}: "
-        f"its error is {cell.risk_over_delta:.3g} × δ."
+        f"This cell {stressed(share)} and {verdict} the target δ = {power_of_ten(delta)}: "
+        f"its error is {_ratio(cell.risk_over_delta)} × δ."
     )
     x = np.linspace(-1, 1, 241) * max(cell.separation + 2.7, 1.15 * cell.t)
     picture = Picture(
@@ -65,7 +66,11 @@ def phase_view(power: int, c: float, m: float, words: Words, side: int = SIDE) -
 def _one_in(share: float) -> str:
     if share > 0.01:
         return f"{percent(share)} of cases"
-    return f"1 case in {1 / share:,.0f}" if share > 1e-9 else f"1 case in {1 / share:.1e}"
+    return f"1 case in {1 / share:,.0f}" if share > 1e-9 else f"1 case in {power_of_ten(1 / share)}"
+
+
+def _ratio(value: float) -> str:
+    return f"{value:,.3g}" if 0.001 <= value < 999 or value == 0 else power_of_ten(value)
 
 
 def learning_view(subject: Subject, design: Design, study: Study, words: Words) -> View:
@@ -110,7 +115,7 @@ def learning_view(subject: Subject, design: Design, study: Study, words: Words) 
         learning.excess_chart("excess-gamma", "Extra review to reach δ (Theorem 4)", SIZES, study.excess_gamma),
     ]
     for chart in charts[2:]:
-        chart.caption = f"The mean of {max(draws, LEAST_AVERAGED)} draws."
+        chart.caption = f"The mean of {design.averaged} draws."
     note = "A draw that gives no rule counts as reviewing everything."
     return View(Frame(headline, [detail]), charts, grids=[Grid("Across the draws", header, rows, note)])
 

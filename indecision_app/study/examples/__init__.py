@@ -13,7 +13,7 @@ from ...tables import Choices
 class Example:
     title: str
     cases: str
-    delta: float  # a target that it can promise
+    limits: dict[str, float]  # defaults that it can promise; like all defaults, they are part of the link format
     choices: Choices
     credit: str
 
@@ -22,14 +22,14 @@ EXAMPLES = {
     "adult": Example(
         "Adult income",
         "people",
-        0.05,
+        {"ppv": 0.85, "npv": 0.95},
         Choices("income", ("p_boosted",), "over 50K"),
         "Becker and Kohavi (1996), Adult, UCI Machine Learning Repository, CC BY 4.0. Held-out XGBoost scores.",
     ),
     "credit": Example(
         "Taiwan credit default",
         "clients",
-        0.12,
+        {"delta": 0.12, "beta": 0.2, "ppv": 0.6},
         Choices("outcome", ("p_default",), "defaults"),
         "Yeh and Lien (2009), Default of Credit Card Clients, UCI Machine Learning Repository, CC BY 4.0. "
         "Held-out XGBoost scores; amounts in NT dollars.",
@@ -37,14 +37,14 @@ EXAMPLES = {
     "answers": Example(
         "Answers of a language model",
         "answers",
-        0.05,
+        {},
         Choices(score=("confidence",), correct="correct"),
         "Simulated: no real model gave these answers.",
     ),
     "digits": Example(
         "Handwritten digits",
         "images",
-        0.02,
+        {"delta": 0.02},
         Choices("digit"),
         "Alpaydin and Kaynak (1998), Optical Recognition of Handwritten Digits, UCI Machine Learning Repository, "
         "CC BY 4.0, as shipped with scikit-learn. Held-out scores of a logistic regression.",

@@ -159,12 +159,12 @@ def test_a_promised_cap_is_checked(run, scored, tmp_path):
 def test_reviewers_mistakes_count(run, tmp_path):
     arguments = ("calibrate", *ADULT, "--delta=0.05", "--report", report := tmp_path / "r.html")
     made = run(*arguments)[1]
-    saved = int(re.search(r"This rule makes (\d+) fewer.*reviewers are assumed right", report.read_text())[1])
+    assert "assume that reviewers are always right" in report.read_text()
     assert run(*arguments, "--reviewer-accuracy=0.9")[1]["system_errors"] == pytest.approx(
         made["system_errors"] + 0.1 * made["gamma"]
     )
-    left = int(re.search(r"the whole system makes \d+: (\d+) fewer", report.read_text())[1])
-    assert left == pytest.approx(saved - 100 * made["gamma"], abs=1)
+    mistakes = int(re.search(r"the whole system makes (\d+) mistakes", report.read_text())[1])
+    assert mistakes == pytest.approx(1000 * made["system_errors"] + 100 * made["gamma"], abs=1)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_the_hatched_area_is_the_error_rate(name):
     assert (heights[1, x < cut].sum() + heights[0, x > cut].sum()) / heights.sum() == pytest.approx(
         point.risk, abs=0.004
     )
-    assert picture.warped == (name != "credit")
+    assert (picture.scale == "log-odds") == (name != "credit")
 
 
 def test_the_dots_sit_where_the_rows_do():

@@ -11,12 +11,12 @@ from indecision_app.exports import RuleFile
 from indecision_app.exports.report import report_on
 from indecision_app.present.audience import figure_words, words_for
 from indecision_app.present.figures import phase
-from indecision_app.present.figures.chart import plotly_text
+from indecision_app.present.figures.chart import NEUTRAL, plotly_text
 from indecision_app.present.figures.plotly_figure import to_figure
 from indecision_app.present.gallery import preset_view
 from indecision_app.present.views import scenario_view, theory
 from indecision_app.present.views.start import start_view
-from indecision_app.present.words import plain
+from indecision_app.present.words import exact_percent, percent, plain
 from indecision_app.study.calibration import calibrate
 from indecision_app.study.examples import EXAMPLES
 from indecision_app.study.families import FAMILIES, MixtureSpec
@@ -139,7 +139,14 @@ def test_a_dragged_frame_shows_the_released_answer(name, settings):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_examples_open_on_a_target_that_they_meet(name):
-    assert 0 < Scenario().with_source(name).target(example_subject(name)).solve(example_subject(name)).gamma < 0.5
+    subject, chosen = example_subject(name), Scenario().with_source(name)
+    assert chosen == Scenario.from_query({"source": name})[0] and chosen.with_source("mixture") == Scenario()
+    targets = [{}]
+    if name in ("adult", "credit"):
+        targets += [{"objective": "types", "second": second} for second in ("beta", "gamma", "usual")]
+    for settings in targets:
+        result = calibrate(subject, chosen.changed(**settings).request(subject)).required()
+        assert 0 < result.gamma < 0.55 and not result.not_met
 
 
 def made_for(scenario):
@@ -161,12 +168,12 @@ def test_presets_make_their_points():
     assert all(float(aware[:-1]) < float(one[:-1]) - 8 for one, aware in zip(plain_row[1:], aware_row[1:], strict=True))
 
 
-def test_start_is_figure_1_with_no_symbols():
+def test_start_is_figure_1():
     view = start_view(0.435, figure_words(Scenario()))
     assert [count for count, _, _ in view.frame.counts["items"]] == ["537", "28", "435"]
     assert plain(view.frame.headline).startswith("131 fewer mistakes, for 435 reviews")
     assert plain(start_view(0.435, figure_words(Scenario()), 0.9).frame.headline).startswith("87 fewer mistakes")
-    assert not re.search("[α-ω]", json.dumps(view.data(whole=True), ensure_ascii=False))
+    assert view.controls[0].label.endswith("(γ)") and view.charts[1].y["title"]["text"].endswith("R(γ)")
 
 
 def test_theory_views():
@@ -180,7 +187,7 @@ def test_a_report_keeps_names_as_text():
     subject, scenario = subject_of("script"), Scenario(goal="gamma")
     made = calibrate(subject, scenario.request(subject))
     body = report_on(RuleFile.of(made), words_for(scenario, subject), made).split("<main>")[1].split("</main>")[0]
-    assert body.count("</script>") == body.count("<script") == 2 and "<!--" not in body
+    assert body.count("</script>") == body.count("<script") == 3 and "<!--" not in body
 
 
 def test_many_equally_common_classes_get_the_rule_by_metric_table():
@@ -280,3 +287,59 @@ def test_cases_with_no_score_cost_a_review_in_the_baseline_too():
 
 def test_shares_come_back_with_the_number_of_classes():
     assert MixtureSpec().recast("gaussian", 3).recast("gaussian", 2) == MixtureSpec()
+
+
+def test_counts_add_up_and_agree_with_their_percentages():
+    for share in np.arange(91) / 100:
+        counts = start_view(share, figure_words(Scenario())).frame.counts["items"]
+        assert sum(float(count.replace(",", "")) for count, _, _ in counts) == pytest.approx(1000)
+    words = figure_words(Scenario())
+    for cases in range(21, 1980, 2):
+        assert round(10 * float(percent(cases / 2000)[:-1])) == int(words.count(cases / 2000))
+
+
+def test_labels_read_as_words():
+    assert [figure_words(Scenario(volume=1, cases=noun)).of_volume for noun in ("", "people", "queries")] == [
+        "1 case",
+        "1 person",
+        "1 query",
+    ]
+    assert exact_percent(1e-8) == "0.000001%"
+    assert "δ = 10⁻¹⁵" in theory.phase_view(0, 0.75, 0.3, figure_words(Scenario())).frame.headline
+    answers = view_at("source=answers")
+    assert [trace["line"]["color"] for trace in answers.charts[0].data] == [NEUTRAL, answers.dots["colours"]["b"]]
+
+
+@pytest.mark.parametrize("link", ["source=credit&objective=types", "source=adult", "delta=0.05"])
+def test_each_edge_shows_the_threshold_that_the_sentence_gives(link):
+    frame = view_at(link).frame
+    labels = [mark["label"] for mark in frame.marks["after"] if "edge" in mark]
+    assert labels == re.findall(r"\d+\.\d+", frame.details[0])
+    notes = to_figure(view_at(link).charts[0], frame.marks["after"]).layout.annotations
+    assert [note.text for note in notes] == labels
+
+
+def test_a_skewed_marker_is_drawn_on_a_log_scale():
+    random = np.random.default_rng(0)
+    ill = random.random(3000) < 0.3
+    rows = zip(ill * 1, np.exp(random.normal(1 + 3 * ill, 1.3)).round(2), strict=True)
+    text = ("y,troponin\n" + "".join(f"{y},{x}\n" for y, x in rows)).encode()
+    subject = Subject.of(read_scores(open_table(text, "f.csv"), Choices("y", ("troponin",), "1", "measurement")), text)
+    view = scenario_view(Scenario(objective="types"), subject)
+    (low, high), edges = view.charts[0].x["range"], [mark for mark in view.frame.marks["after"] if "edge" in mark]
+    assert len(edges) == 2 and all(0.25 < (edge["edge"] - low) / (high - low) < 0.75 for edge in edges)
+    assert all(10 ** edge["edge"] == pytest.approx(float(edge["label"])) for edge in edges)
+
+
+def test_settings_that_change_the_answer_are_under_the_headline():
+    link = "source=adult&each_group=sex&prevalence=0.1&max_review=0.9&reviewer_accuracy=0.9&free=yes"
+    chips = " | ".join(view_at(link).chips)
+    assert all(part in chips for part in ("value of sex", "10% are really", "at most 90%", "right 90%", "two free"))
+    assert not view_at("source=adult").chips
+
+
+def test_a_presets_note_is_only_for_its_own_target():
+    for preset in PRESETS.values():
+        assert preset.describes(preset.scenario.changed(cases="things"))
+        setting = {"error_target": "delta", "error_types": "beta", "costs": "cap"}[preset.page]
+        assert not preset.describes(preset.scenario.changed(**{setting: 0.3}))
