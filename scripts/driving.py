@@ -99,6 +99,15 @@ def open_more(page: Page) -> Page:
     return settle(page)
 
 
+def unfold(page: Page) -> Page:
+    """Open every section of Sign off."""
+    folds = page.get_by_test_id("stMain").locator("[data-testid=stExpander] > details:not([open]) > summary")
+    for fold in reversed(folds.filter(has_not_text="How this is computed").all()):
+        fold.dispatch_event("click")
+    page.wait_for_timeout(600)  # they slide open
+    return settle(page)
+
+
 def middle(handle: Locator) -> tuple[float, float]:
     box = handle.bounding_box()
     assert box is not None

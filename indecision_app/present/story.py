@@ -184,7 +184,7 @@ def _one_line() -> View:
         risk = subject.source.tally(rule).risk or 0
         glance = at_a_glance(subject, words, Result(Target("abstention", gamma=0), rule, 0, risk))
         glance["counts"]["items"].pop()  # nobody is reviewed yet
-        _, shading = rule_on_picture(subject, words, rule, subject.quick)
+        _, shading = rule_on_picture(subject, words, rule, subject.source)
         marks = [mark for mark in shading if not ("edge" in mark and mark["way"] == "end")]  # one line needs one handle
         headline = f"With the line at {cut:g}, the model makes {stressed(words.counted(risk, 'mistake'))}."
         return Frame(headline, [], {"after": marks}, **glance)

@@ -16,6 +16,7 @@ from .tradeoffs import TradeOffs, in_one_pass
 
 SIDE, BRIEF_SIDE = 33, 11  # rules along each axis
 MOST_SOLVES, LEAST_SIDE = 230, 5  # where each rule must be solved by itself, in each group
+FEWEST_CASES = 40  # on either side of a frontier's band, since the rate of fewer is mostly noise
 ROOM = 1.5  # an axis reaches this many times the error of a rule that reviews nothing
 SUREST = 0.05  # and starts near the error of this share of the cases
 
@@ -99,5 +100,6 @@ class LimitMap:
 
 def frontier(source: ic.Source, gamma: float, across: Span, up: Span) -> tuple[Floats, Floats]:
     """The two rates of every band that reviews a share γ, as they are on the source, with no promise."""
-    bands = ic.Bands.reviewing(source, gamma, 80)
+    least = FEWEST_CASES / ((1 - gamma) * source.total) if isinstance(source, ic.Sample) else 0
+    bands = ic.Bands.reviewing(source, gamma, 80, min(least, 0.1))
     return bands.rate(across.rate), bands.rate(up.rate)

@@ -52,14 +52,22 @@ def pins_of(now: Scenario) -> dict[str, Pin]:
     return found
 
 
-def with_new_pin(now: Scenario) -> Scenario:
+def with_new_pin(now: Scenario, subject: Subject) -> Scenario:
     """Pin the target on screen under the first letter that is free, unless it is pinned already."""
     pins = pins_of(now)
-    if any(pin.over(now) == now for pin in pins.values()):
+    if any(_same_request(pin.over(now), now, subject) for pin in pins.values()):
         return now
     if not (free := [letter for letter in LETTERS if letter not in pins]):
         raise ValueError(f"there is room for {len(LETTERS)} options, so remove one first")
     return Pin.of(free[0], "", now).kept_in(now)
+
+
+def _same_request(one: Scenario, other: Scenario, subject: Subject) -> bool:
+    """Settings that a target does not use may differ."""
+    try:
+        return one.request(subject) == other.request(subject)
+    except ValueError:
+        return False
 
 
 def without_pin(now: Scenario, letter: str) -> Scenario:
@@ -92,7 +100,7 @@ class Option:
             result = subject.remember(("pin", request), lambda: calibrate(subject, request).result)
         except ValueError:
             return cls(pin, None, None, False)
-        return cls(pin, request.target, result, scenario == now)
+        return cls(pin, request.target, result, _same_request(scenario, now, subject))
 
 
 def options_of(now: Scenario, subject: Subject) -> list[Option]:

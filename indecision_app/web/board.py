@@ -79,8 +79,8 @@ def _take(
 def _change_pins(action: str, letter: str, name: str) -> None:
     now = state.scenario()
     pin = pins.pins_of(now).get(letter)
-    if action == "add":
-        state.put(pins.with_new_pin(now))
+    if action == "add" and (subject := state.subject()):
+        state.put(pins.with_new_pin(now, subject))
     elif pin and action == "remove":
         state.put(pins.without_pin(now, letter))
     elif pin and action == "name":

@@ -43,12 +43,15 @@ class Bands:
         return cls(sides, Pair(*np.transpose([sides.within(limits) for limits in each])))
 
     @classmethod
-    def reviewing(cls, source: Source, gamma: float, steps: int) -> Self:
-        """Slide a band that holds a share γ of the cases from the lowest scores to the highest."""
+    def reviewing(cls, source: Source, gamma: float, steps: int, least: float = 0) -> Self:
+        """Slide a band that holds a share γ of the cases from the lowest scores to the highest.
+
+        Each side keeps at `least` that share of the decided cases.
+        """
         sides = Sides(source, source.cases(), None)
         low, high = sides.ladders
         decided = min((1 - gamma) * low.cases, low.mass)
-        along = (1 - np.cos(np.linspace(0, np.pi, steps))) / 2  # the ends of a rate's curve are steep
+        along = 0.5 - (0.5 - least) * np.cos(np.linspace(0, np.pi, steps))  # the ends of a rate's curve are steep
         zeros = low.cover(along * decided)
         ones = np.minimum(high.cover(np.maximum(decided - low.read(low.total, zeros), 0)), low.size - zeros)
         return cls(sides, Pair(zeros, ones))

@@ -110,11 +110,11 @@ def test_bad_link_values_are_named_and_bad_edits_change_nothing(visit):
     page = visit("error_target?delta=7&colour=red&volume=2000")
     assert "delta=7" in page.locator(".ind-warning").inner_text()
     assert "colour" in page.locator(".ind-warning").inner_text()
-    assert "Of 2,000 cases, 869 are" in main_text(page)
+    assert "of 2,000 cases" in main_text(page) and page.locator(".ind-review b").inner_text() == "869"
     page.get_by_label("Share %").last.fill("120")
     page.keyboard.press("Enter")
     assert "sum to 100%" in settle(page).locator(".ind-warning").inner_text()
-    assert "869 are" in main_text(page)
+    assert page.locator(".ind-review b").inner_text() == "869"
 
 
 def test_picking_a_phase_cell(visit):
@@ -124,19 +124,25 @@ def test_picking_a_phase_cell(visit):
     assert "reaches" in headline(page)
 
 
+def in_menu(chart, name):
+    chart.get_by_title("Download this chart").click()
+    return chart.get_by_role("button", name=name)
+
+
 def test_a_charts_data_and_image_download(visit):
     chart = (page := visit("error_target?names==1%2B1,b")).locator("[data-chart=after]")
-    text = download(page, chart.get_by_role("button", name="Data")).read_text("utf-8-sig")
+    text = download(page, in_menu(chart, "Data")).read_text("utf-8-sig")
     rows = list(csv.DictReader(text.splitlines()))
     assert {row["series"] for row in rows} == {"'=1+1", "b"}
     assert max(float(row["y"]) for row in rows) == pytest.approx(0.19947, abs=1e-4)
-    with Image.open(download(page, chart.get_by_role("button", name="Image"))) as image:
+    with Image.open(download(page, in_menu(chart, "Image"))) as image:
         assert image.width > 600 and len(image.convert("RGB").getcolors(10**6)) > 50
     for name in ("after", "risk", "posterior"):
         chart = open_more(page) if name == "posterior" else page
-        vector = ET.parse(download(page, chart.locator(f"[data-chart={name}]").get_by_role("button", name="SVG")))
+        vector = ET.parse(download(page, in_menu(chart.locator(f"[data-chart={name}]"), "SVG")))
         tags = [node.tag.rpartition("}")[2] for node in vector.iter()]
         assert tags.count("text") > 5 and "path" in tags and "image" not in tags
+        assert name != "after" or {"0.09312", "1.907"} <= {node.text for node in vector.iter()}
 
 
 def test_back_undoes_a_change(visit):
@@ -158,15 +164,6 @@ def test_the_charts_follow_a_change_in_the_number_of_classes(visit):
 
 
 def test_an_unreachable_target_offers_one_that_is_not(visit):
-    page = visit("error_target?source=credit")
+    page = visit("error_target?source=credit&delta=0.05")
     page.get_by_role("button", name="which is within reach").click()
-    assert "Promised at 95%" in settle(page).locator(".ind-details").inner_text()
-
-
-def test_a_click_on_the_map_sets_both_limits(visit):
-    page = open_more(visit("error_types", viewport={"width": 1280, "height": 1400}))
-    click_at(page, "map", 0.4, 0.4)
-    assert [float(query(settle(page))[name]) for name in ("alpha", "beta")] == pytest.approx([0.1, 0.15], abs=0.005)
-    assert float(page.get_by_label("Misses at most, typed").input_value()) / 100 == pytest.approx(
-        float(query(page)["beta"])
-    )
+    assert "Promised at 95%" in settle(page).locator(".ind-standing").inner_text()

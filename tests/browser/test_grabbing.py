@@ -90,7 +90,7 @@ def test_the_phase_diagram_follows_the_pointer_and_its_slider(visit):
     page.mouse.move(x, 5)
     assert headline(page) == before and not query(page)
     image = page.locator("[data-chart=phase] image").get_attribute("href")
-    assert "1e-2" in drag(page, middle(page.locator("input[type=range]")), across=10)
+    assert "10⁻²" in drag(page, middle(page.locator("input[type=range]")), across=10)
     assert (
         page.locator("[data-chart=phase] image").get_attribute("href") != image
         and int(query(settle(page))["power"]) > 20
@@ -112,7 +112,8 @@ def test_the_story_waits_for_a_guess_in_the_app_and_on_the_site(visit, tmp_path)
     write_site(tmp_path)
     for page in (visit("learn"), visit((tmp_path / "learn.html").as_uri(), settle=False)):
         step = page.locator(".ind-step").first
-        assert step.locator(".ind-board").count() == 0 and page.locator(".ind-step").count() == 7
+        assert page.locator(".ind-step").nth(1).locator(".ind-board").count() == 0
+        assert step.locator(".ind-board").count() == 1 and page.locator(".ind-step").count() == 7
         step.get_by_role("button", name="About 50").click()
         step.get_by_label("The line, typed").fill("1")
         page.keyboard.press("Enter")
@@ -123,9 +124,12 @@ def test_a_report_drags_offline_and_its_rule_stays(visit, tmp_path):
     flags = ["--score=p_boosted", "--positive=over 50K", "--delta=0.05", f"--report={tmp_path / 'r.html'}"]
     assert main(["calibrate", str(example_path("adult")), *flags]) == 0
     page = visit((tmp_path / "r.html").as_uri(), settle=False, viewport={"width": 1100, "height": 2200})
+    page.get_by_role("heading", name="The rule", exact=True).click()
     signed = page.locator(".ind-signed").inner_text()
-    assert "27.5%" not in drag(page, middle(page.locator("input[type=range]")), across=60, which=1)
+    assert "27.5%" not in drag(page, middle(page.locator("input[type=range]")), across=60, which=2)
     assert page.locator(".ind-signed").inner_text() == signed and page.locator(".ind-signed input").count() == 0
+    page.get_by_role("heading", name="The rule", exact=True).click()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
     assert not page.locator(".ind-explore").is_visible() and page.locator(".ind-signed .ind-dots").is_visible()
 

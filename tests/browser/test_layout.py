@@ -8,7 +8,7 @@ PATHS = [
     "learn",
     "your_data",
     "error_target?source=adult",
-    "error_types",
+    "error_types?source=credit&second=usual&pin_a=objective%3Dtypes%26beta%3D0.3&pin_b=objective%3Dcosts",
     "costs?source=credit&amount=credit_amount",
     "sign_off?source=adult&group=sex&rivals=p_logistic",
     "phase",
@@ -27,7 +27,7 @@ def test_fits_and_is_accessible(visit, path, width, scheme):
     assert page.get_by_text("How this is computed").count() == 1
     assert page.evaluate(OVERFLOWING) == []
     if width == 1280 and page.locator(".ind-stage").count() and path != "learn" and "sign_off" not in path:
-        leading = page.locator(".ind-lead :is(.ind-stage, .ind-dots, .ind-counts)").all() or [
+        leading = page.locator(".ind-lead :is(.ind-stage, .ind-dots, .ind-counts):visible").all() or [
             page.locator(".ind-stage").first
         ]
         assert max(box["y"] + box["height"] for box in (part.bounding_box() for part in leading)) <= 720

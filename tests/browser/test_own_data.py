@@ -8,14 +8,14 @@ import pytest
 
 import indecision_core as ic
 from scripts import driving
-from scripts.driving import choose, download, go, main_text, settle, type_value, upload
+from scripts.driving import choose, download, go, main_text, settle, type_value, unfold, upload
 
 NASTY = ("<b>x</b>", "![](http://127.0.0.1:1/x) O'Brien")
 
 
 def test_a_newcomer_gets_a_rule_in_five_actions(visit, write_scores, tmp_path):
     sample, page = write_scores(tmp_path / "scores.csv"), visit()
-    page.get_by_role("link", name="2. Choose").click()
+    page.get_by_role("link", name="Choose").click()
     upload(settle(page), tmp_path / "scores.csv")
     assert "read 3,000 rows; truth is actual, positive is yes" in main_text(page)
     page.get_by_role("button", name="Set an error target").click()
@@ -28,7 +28,7 @@ def test_a_newcomer_gets_a_rule_in_five_actions(visit, write_scores, tmp_path):
     rule = json.loads(download(settle(page), "Download the rule").read_text())
     expected = ic.for_error(sample, float(page.locator(".ind-typed input").input_value()) / 100)
     assert rule["rule"] == expected.rule.to_dict()
-    assert f"{round(1000 * expected.gamma)} are sent to review" in main_text(page)
+    assert page.locator(".ind-review b").inner_text() == str(round(1000 * expected.gamma))
 
 
 def test_an_upload_stays_until_a_good_one_replaces_it(visit, write_scores, tmp_path):
@@ -79,6 +79,7 @@ def test_signing_off(visit, write_scores, tmp_path):
     write_scores(tmp_path / "second.csv", 40_000, seed=1)
     upload(page, tmp_path / "first.csv")
     go(page, "Sign off")
+    unfold(page)
     upload(page, tmp_path / "second.csv")
     choose(page, "Group by", "site")
     assert "The rule holds on this file" in main_text(page) and "No group clearly stands out" in main_text(page)
@@ -90,8 +91,9 @@ def test_signing_off(visit, write_scores, tmp_path):
 
     (report := tmp_path / "report.html").write_bytes(download(page, "Download the report").read_bytes())
     offline = visit(report.as_uri(), settle=False)
+    offline.evaluate("dispatchEvent(new Event('beforeprint'))")
     offline.wait_for_selector(".ind-band")
-    assert page.locator(".ind-headline").first.inner_text() in offline.inner_text("main")
+    assert page.locator(".ind-details").first.inner_text() in offline.inner_text("main")
     assert all(
         part in offline.inner_text("main") for part in ("independent draws", "second.csv", "indecision calibrate")
     )
@@ -101,7 +103,7 @@ def test_signing_off(visit, write_scores, tmp_path):
     other.get_by_role("button", name="Load a rule").click()
     other.wait_for_selector("[data-testid=stPopoverBody] input[type=file]", state="attached")
     upload(other, rule, -1)
-    assert "made on first.csv" in main_text(other) and "CASE" in main_text(other)
+    assert "made on first.csv" in main_text(unfold(other)) and "CASE" in main_text(other)
 
 
 PROBE = """

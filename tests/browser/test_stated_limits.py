@@ -3,7 +3,7 @@
 import pandas as pd
 
 from indecision_app.exports import RuleFile
-from scripts.driving import choose, download, go, main_text, settle, upload
+from scripts.driving import choose, download, go, main_text, settle, unfold, upload
 
 
 def fill(page, label, value):
@@ -40,6 +40,7 @@ def test_predictive_values_with_every_option(visit):
     )
     assert RuleFile.load(download(visit(page.url), "Download the rule")) == saved
     go(page, "Sign off")
+    unfold(page)
     assert "The rule for each group" in main_text(page) and "the whole system makes" in main_text(page)
 
 
@@ -48,6 +49,7 @@ def test_the_preset_for_answers(visit):
     page.locator(".st-key-open_answers button").click()
     assert "are escalated" in main_text(settle(page))
     go(page, "Sign off")
+    unfold(page)
     choose(page, "Other models' scores", "entropy")
     assert "entropy has the least need of review" in main_text(page)
     go(page, "Costs")
@@ -62,7 +64,7 @@ def test_the_unit_is_asked_for_where_the_promise_would_be(visit, write_scores, t
     go(page, "Error target")
     assert "Promised" not in main_text(page)
     choose(page, "Your answer", 'rows with the same "patient_id" belong together')
-    assert "It is for one row of a new unit" in main_text(page)
+    assert "promised for one row of each patient_id" in main_text(page)
 
 
 def test_watching_over_time_asks_day_or_month_and_goes_into_the_report(visit, write_scores, tmp_path):
@@ -73,6 +75,7 @@ def test_watching_over_time_asks_day_or_month_and_goes_into_the_report(visit, wr
     write_scores(first := tmp_path / "first.csv")
     upload(page := visit("your_data"), first)
     go(page, "Sign off")
+    unfold(page)
     upload(page, path, which=-1)
     choose(page, "Watch it over time, by", "when")
     choose(page, "Your answer", "the day comes first: 2026-01-03")

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from scripts.driving import choose, download, go, main_text, settle, upload
+from scripts.driving import choose, download, go, main_text, settle, unfold, upload
 
 
 def rule(page):
@@ -23,19 +23,20 @@ def test_each_file_keeps_its_verdict_and_the_worst_leads(visit, write_scores, tm
     empty.write_text("\n")
     upload(page := visit("your_data"), first)
     go(page, "Sign off")
+    unfold(page)
     upload(page, decayed, -1)
     choose(page, "Watch it over time, by", "when")
     upload(page, sound, -1)
     upload(page, empty, -1)
     banner = page.locator(".ind-verdict")
     assert banner.inner_text().startswith("decayed.csv: Alarm") and "The rule holds on this file" in main_text(page)
-    assert banner.bounding_box()["y"] < page.locator(".ind-headline").first.bounding_box()["y"]
+    assert banner.bounding_box()["y"] < page.locator("[data-chart=flow]").bounding_box()["y"]
     (report := tmp_path / "report.html").write_bytes(download(page, "Download the report").read_bytes())
     offline = visit(report.as_uri(), settle=False)
     assert "Alarm" in offline.locator(".ind-verdict").inner_text()
     assert (
         offline.locator(".ind-verdict").bounding_box()["y"] < 150
-        and "signed off" not in offline.inner_text(".ind-stamp").lower()
+        and "signed off" not in offline.text_content(".ind-stamp").lower()
     )
 
 
@@ -44,9 +45,11 @@ def test_a_renamed_truth_is_a_question(visit, write_scores, tmp_path):
     write_scores(later := tmp_path / "later.csv", 40_000, seed=1, headings=("confirmed_result", "score", "site"))
     upload(page := visit("your_data"), first)
     go(page, "Sign off")
+    unfold(page)
     upload(page, later, -1)
     assert "later.csv cannot be used yet" in main_text(page)
-    page.get_by_role("combobox", name="Your answer").click()
+    page.get_by_role("combobox", name="Your answer").scroll_into_view_if_needed()
+    settle(page).get_by_role("combobox", name="Your answer").click()
     page.get_by_role("option", name="confirmed_result").click()
     assert "later.csv: The rule holds" in settle(page).locator(".ind-verdict").inner_text()
 
@@ -81,6 +84,7 @@ def test_adopting_a_compared_score_shares_the_confidence(visit, write_scores, tm
     if "Your answer" in main_text(page):
         choose(page, "Score", "score")
     go(page, "Sign off")
+    unfold(page)
     choose(page, "Other models' scores", "newer")
     page.keyboard.press("Escape")
     assert "best_of" not in rule(page)["promise"]

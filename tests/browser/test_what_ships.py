@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from indecision_app.exports import RuleFile
-from scripts.driving import choose, download, go, main_text, settle, type_value, upload
+from scripts.driving import choose, download, go, main_text, settle, type_value, unfold, upload
 
 TYPED = ".ind-typed input"
 
@@ -21,7 +21,7 @@ def rule(page):
         ("error_target", lambda page: page.locator(TYPED), lambda saved: 100 * saved["target"]["delta"]),
         (
             "error_types",
-            lambda page: page.get_by_label("Misses at most, typed"),
+            lambda page: page.get_by_label("Misses (β) at most, typed"),
             lambda saved: 100 * saved["target"]["beta"],
         ),
         ("costs", lambda page: page.get_by_label("Miss costs"), lambda saved: saved["target"]["costs"][1][0]),
@@ -47,7 +47,7 @@ def test_a_value_typed_without_enter_follows_a_link(visit, way):
     page.locator(TYPED).fill("2")
     page.get_by_role("link", name=way, exact=way == "Sign off").last.click()
     page.wait_for_url("**/sign_off*")
-    assert "error rate is at most 2%" in main_text(settle(page))
+    assert "Wrong among decided: at most 2%" in main_text(settle(page))
     go(page, "Costs")
     page.get_by_label("Miss costs").fill("700")
     go(page, "Sign off")
@@ -67,12 +67,15 @@ def test_a_loaded_rule_stays_and_has_groups_and_a_report(visit, write_scores, tm
     page = visit("your_data?v=1&delta=0.1")
     upload(page, first)
     go(page, "Sign off")
+    unfold(page)
     saved.write_bytes(download(page, "Download the rule").read_bytes())
     load_rule(page, saved)
+    assert "Load the rule again" in main_text(visit(page.url))
     upload(page, second)
     go(page, "Error target")
     type_value(page, 4)
     go(page, "Sign off")
+    unfold(page)
     RuleFile.load(saved).apply(second, second.name, tmp_path / "expected.csv")
     assert download(page, "Download this file with decisions").read_bytes() == (tmp_path / "expected.csv").read_bytes()
     choose(page, "Group by", "site")
@@ -109,7 +112,7 @@ def test_later_files(visit, write_scores, tmp_path):
     page.wait_for_url("**/sign_off*")
     assert len(pd.read_csv(download(settle(page), "Download the new rows with decisions")).decision) == 70
 
-    upload(page, path("second.csv"))
+    upload(unfold(page), path("second.csv"))
     choose(page, "Group by", "site")
     upload(page, path("new.csv"))
     report = download(page, "Download the report").read_text()
@@ -146,7 +149,7 @@ def test_a_question_about_values_is_answered_and_linked(visit, write_scores, tmp
 
 
 def test_the_page_asks_which_engine(visit):
-    page = visit("sign_off?source=adult")
+    page = unfold(visit("sign_off?source=adult"))
     page.get_by_text("MySQL or MariaDB").click()
     assert "`p_boosted`" in download(settle(page), "Download the code").read_text()
 

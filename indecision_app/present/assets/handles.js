@@ -78,11 +78,15 @@ class Handles {
       return (at) => board.reshape(spec, mark, mark.value + (at[axis] - from[axis]) / mark.rate);
     }
     const slider = board.sliderFor(mark);
+    // The slider's frames may still be on their way. Each move waits for them, and so does the end of the drag.
     return (at) => {
-      const goal = mark.edge + at[0] - from[0];
-      const places = this.edgePlaces(slider, mark, goal);
-      if (places.some(Number.isFinite)) board.preview(slider, nearest(places, goal));
-      else slider.load();
+      const follow = () => {
+        const goal = mark.edge + at[0] - from[0];
+        const places = this.edgePlaces(slider, mark, goal);
+        if (places.some(Number.isFinite)) board.preview(slider, nearest(places, goal));
+      };
+      if (slider.frames) return follow();
+      slider.load()?.then(follow).then(() => this.chart.dragging || board.releaseSoon());
     };
   }
 }

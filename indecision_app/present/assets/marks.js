@@ -35,7 +35,7 @@ function drawMarks(layer, map, spec, marks) {
       element(clipped, "path", { d: linePath(map, ...mark.line), ...style, "stroke-dasharray": DASHES[mark.dash] ?? "" });
       const [across, down] = [Math.min(x(mark.line[0].at(-1)), wide), y(mark.line[1].at(-1))];
       const anchor = across > wide - 30 ? "end" : across < 30 ? "start" : "middle";
-      if (mark.label && down >= 0 && down <= tall) label(free, mark.label, across, down < 16 ? down + 14 : down - 5, anchor);
+      if (mark.label && down >= 0 && down <= tall) label(free, mark.label, across, down < 16 || (anchor === "start" && down < tall - 16) ? down + 14 : down - 5, anchor);
     } else if (mark.point) {
       const [across, down] = [x(mark.point[0]), y(mark.point[1])];
       const group = element(free, "g", { class: "ind-point", ...(mark.colour ? { color: mark.colour } : {}) });

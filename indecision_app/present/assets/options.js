@@ -40,7 +40,7 @@ class Options {
     cells.forEach(([text, length, kind], k) => {
       const figure = cell({ class: `ind-option-figure ind-bar-${kind}`, "data-heading": text && header[k + 1] });
       element(figure, "b", {}, text);
-      element(figure, "i", { style: `width: ${3 * length}rem` });
+      element(figure, "i", { style: `width: ${2 * length}rem` });
     });
     cell({ class: "ind-against" }, against);
   }

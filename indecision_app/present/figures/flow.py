@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import indecision_core as ic
+from indecision_core.tolerances import HALF_UP
 
 from ...study.flow import Branch
 from ...tables import spreadsheet_text
@@ -69,11 +70,14 @@ def _note(text: str, x: float, depth: float, colour: str = "currentColor") -> La
 
 
 def _apportioned(words: Words, shares: list[float], branches: Sequence[Branch]) -> list[float]:
-    """Round shares to counts that add up to their rounded sum. The largest decision takes up the difference."""
-    counts = list(map(words.rounded, shares))
-    decided = [0 if branch.decision == ic.ABSTAIN else share for share, branch in zip(shares, branches, strict=True)]
-    largest = int(np.argmax(decided))
-    counts[largest] = max(round(words.rounded(sum(shares)) - sum(counts) + counts[largest], 1), 0)
+    """Round shares to counts that add up to their rounded sum. The decision that rounding served worst makes it up."""
+    digits = 1 if any(0 < share * words.volume < 0.5 for share in shares) else 0  # so that a few are not shown as none
+    *counts, total = (round(share * words.volume * HALF_UP, digits) for share in (*shares, sum(shares)))
+    missing = total - sum(counts)
+    decided = [k for k, branch in enumerate(branches) if branch.decision != ic.ABSTAIN and counts[k] + missing >= 0]
+    if decided:
+        worst = max(decided, key=lambda k: missing * (shares[k] * words.volume - counts[k]))
+        counts[worst] = round(counts[worst] + missing, 1)
     return counts
 
 

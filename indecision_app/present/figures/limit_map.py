@@ -30,7 +30,7 @@ def map_chart(found: LimitMap, title: str, across: Axis, up: Axis) -> Chart:
             if place % 2 == 0:
                 longest = max(lines, key=len)
                 middle = longest[len(longest) // 2].tolist()
-                chart.notes.append(Label(text=exact_percent(level), at=middle, colour=CONTOUR))
+                chart.notes.append(Label(text=exact_percent(level), at=middle, colour="currentColor"))
     chart.notes += _free_corner(found)
     if not found.met.all():
         unmet = contour_generator(found.x, found.y, (~found.met).astype(float), fill_type="OuterOffset")

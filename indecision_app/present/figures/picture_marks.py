@@ -47,7 +47,7 @@ def _mistake_marks(spans: list[tuple[ic.Region, list[float]]], curves: int) -> l
     ]
 
 
-def edge_marks(picture: Picture, regions: list[ic.Region]) -> list[Mark]:
+def edge_marks(picture: Picture, regions: list[ic.Region], *, rough: bool = False) -> list[Mark]:
     """Put a handle at each edge of a review band. If there are many, only those of the widest band can be dragged."""
     low, high = picture.x_range
     edges = []
@@ -55,7 +55,7 @@ def edge_marks(picture: Picture, regions: list[ic.Region]) -> list[Mark]:
         for way, region in (("start", left), ("end", right)):
             if not region.abstain_share and low < left.end < high:
                 two_classes = len(region.chances) == 3
-                side, label = _decision(region) if two_classes else None, _threshold(picture, left.end)
+                side, label = _decision(region) if two_classes else None, _threshold(picture, left.end, rough)
                 edges.append(EdgeMark(edge=short(left.end), way=way, side=side, label=label))
     if len(edges) > MOST_EDGES:
         draggable = _ends_of_widest_band(regions, low, high) or [edges[0]["edge"]]
@@ -64,11 +64,12 @@ def edge_marks(picture: Picture, regions: list[ic.Region]) -> list[Mark]:
     return list(edges)
 
 
-def _threshold(picture: Picture, x: float) -> str:
-    """A threshold on data is a short number, and is given whole. A mixture's is given to four digits."""
+def _threshold(picture: Picture, x: float, rough: bool) -> str:
+    """A threshold on data is a short number, and is given whole. A mixture's has fewer digits while it is `rough`."""
     score = picture.score_at(x)
     if isinstance(picture.source, ic.Mixture):
-        return number(round(score, 6))
+        decimals = max(2 - int(np.floor(np.log10(np.ptp(picture.x_range)))), 1)
+        return number(round(score, decimals if rough else decimals + 4))
     whole = f"{score:.10g}"
     return whole if len(whole) <= 8 else number(score)
 

@@ -33,7 +33,7 @@ def rule_on_picture(subject: Subject, words: Words, rule: ic.Rule, source: ic.So
     """Return the rule as a sentence, and as marks on the picture of the cases."""
     picture = picture_of(subject)
     regions = picture.regions(rule, source)
-    marks = region_marks(picture, words, regions) + edge_marks(picture, regions)
+    marks = region_marks(picture, words, regions) + edge_marks(picture, regions, rough=source is not subject.source)
     if isinstance(source, ic.Mixture):
         return regions_in_words(words, regions, source.discrete), marks
     return rule_in_words(words, rule, subject.sample), marks

@@ -127,4 +127,4 @@ def _against(own: Result | None, other: Result | None, words: Words) -> str:
     if own.cost is not None and other.cost is not None and own.cost != other.cost:
         way = "less" if own.cost < other.cost else "more"
         parts.append(f"{number(abs(own.cost - other.cost) * words.volume)} {way} in cost")
-    return listing(parts)
+    return "the same" if all(part.startswith("as many") for part in parts) else listing(parts)

@@ -26,7 +26,7 @@ from .view import Control, Frame, Surface, Track, View
 
 ERROR_STOPS = [k / 400 for k in range(1, 101)]
 USUAL_STOPS = [k / 1000 for k in (*range(20, 500, 20), *range(500, 950, 10), *range(950, 990, 2), *range(990, 1000))]
-STOPS_CARRIED = range(25)
+STOPS_CARRIED = range(15)
 
 
 def two_errors_view(made: Calibration, words: Words, brief: bool) -> View:

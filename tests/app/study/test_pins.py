@@ -14,7 +14,7 @@ CREDIT = Scenario.from_query({"source": "credit", "objective": "types", "second"
 
 def pinned(now, *changes):
     for change in changes:
-        now = pins.with_new_pin(now.changed(**change))
+        now = pins.with_new_pin(now.changed(**change), now.bundled_subject())
     return now
 
 
