@@ -9,6 +9,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import Page
 
+from indecision_app.present.words import power_of_ten
 from indecision_app.study.families import FAMILIES, MixtureSpec
 from scripts import driving
 
@@ -50,6 +51,10 @@ GRAB_WATCH = """() => {
     requestAnimationFrame(look);
   }, {once: true, capture: true}));
 }"""
+MAP_WATCH = GRAB_WATCH.replace(
+    "[...document.querySelectorAll('.ind-main [data-trace]')].at(-1).getAttribute('d')",
+    "document.querySelector('[data-chart=map] .ind-point').innerHTML",
+)
 FIRST_WATCH = """window.seen = new Promise(resolve => {
   const look = () => document.body?.textContent.includes('TEXT') ? resolve(performance.now()) : setTimeout(look, 10);
   look();
@@ -146,9 +151,39 @@ def run_grab(_: Path) -> None:
             row(f"{family.title}, {size} classes, {path}", *map(ms, np.quantile(laps, [0.5, 0.9])), ms(typed))
         page = visit(f"{ours}/phase?power=3")
         page.get_by_role("slider").focus()
-        shown = "document.querySelector('.ind-headline').textContent.includes('1e-{:02}')"
-        laps = [_lap(page, "ArrowRight", shown.format(power)) for power in range(4, 4 + MOVES)]
+        shown = "document.querySelector('.ind-headline').textContent.includes('{}:')"
+        laps = [_lap(page, "ArrowRight", shown.format(power_of_ten(10.0**-power))) for power in range(4, 4 + MOVES)]
         row("phase diagram, a step of δ", *map(ms, np.quantile(laps, [0.5, 0.9])), "")
+
+
+def run_map(folder: Path) -> None:
+    table("Dragging the point on the map: pointer to paint", "source", "median", "90th percentile")
+    links = {
+        "Figure 1, α and β": "",
+        "Taiwan credit, PPV and NPV": "source=credit&second=usual",
+        "Adult income, PPV and NPV within each sex": "source=adult&second=usual&each_group=sex",
+        "an upload of 1,000,000 rows, PPV and NPV": "second=usual",
+    }
+    with _pages() as (visit, ours, _):
+        for name, link in links.items():
+            page = visit(f"{ours}/{'your_data' if 'upload' in name else 'error_types'}?{link}")
+            if "upload" in name:
+                driving.upload(page, scores_file(folder, 10**6))
+                driving.go(page, "Two errors")
+            row(name, *map(ms, np.quantile(_map_laps(page), [0.5, 0.9])))
+
+
+def _map_laps(page: Page) -> list[float]:
+    """Real pointer moves round a loop, each to a new pair of limits, until the point and the words are painted."""
+    centre, laps = np.array(driving.middle(page.locator("[data-chart=map] .ind-stage"))), []
+    page.mouse.move(*centre)
+    page.mouse.down()
+    for angle in np.linspace(0, 2 * np.pi, 4 * MOVES):
+        page.evaluate(MAP_WATCH)
+        page.mouse.move(*(centre + (50 + 5 * angle) * np.array([np.cos(angle), np.sin(angle)])))
+        laps.append(page.evaluate("window.lap"))
+    page.mouse.up()
+    return [lap / 1000 for lap in laps if lap]
 
 
 def run_first(_: Path) -> None:
@@ -177,7 +212,7 @@ def _controls(page: Page, sent: list[int]) -> dict[str, tuple[float, float]]:
         ("δ", "Error target", ""),
         ("γ", "", ""),
         ("α", "Two errors", ""),
-        ("β", "", "Misses at most"),
+        ("β", "", "Misses"),
     ):
         if link:
             driving.go(page, link)

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import re
 import time
 import urllib.request
 from dataclasses import dataclass, field
@@ -24,6 +23,12 @@ SECONDS = int(os.environ.get("CROWD_SECONDS", "300"))
 PAGES = [("error_target", ""), ("error_target", "source=adult"), ("error_types", ""), ("costs", ""), ("", "")]
 
 SETTINGS = {"error_target": "delta", "error_types": "alpha", "costs": "price", "": "start"}
+
+
+@dataclass
+class Waits:
+    reruns: list[float] = field(default_factory=list)
+    frames: list[float] = field(default_factory=list)
 
 
 @dataclass
@@ -59,10 +64,16 @@ class Tab:
             if element.bidi_component.id.endswith("board"):
                 self.board, self.fragment = element.bidi_component.id, reply.delta.fragment_id
                 answered = f'\\"value\\":{value},' in element.bidi_component.json
-                self.tracks = re.findall(r"[0-9a-f]{32}", element.bidi_component.json)
+                self.tracks = _fetched_ahead(json.loads(json.loads(element.bidi_component.json)["json"]))
             elif reply.metadata.cacheable:
                 self.held.add(reply.hash)
         return answered and not failed
+
+
+def _fetched_ahead(board: dict) -> list[str]:
+    """The sliders whose frames the page's script fetches at once. Those on the map ask for one frame at a time."""
+    on_map = board["surface"]["settings"] if board["surface"] else ()
+    return [control["track"] for control in board["controls"] if control["setting"] not in on_map]
 
 
 def _fetch(url: str) -> bool:
@@ -70,16 +81,17 @@ def _fetch(url: str) -> bool:
         return json.load(reply) is not None
 
 
-def _drag(url: str, random: np.random.Generator) -> bool:
+def _drag(url: str, random: np.random.Generator, waits: list[float]) -> bool:
     """A short drag of a class, to places that nobody else has asked for."""
-    start = random.uniform(1.5, 3)
-    frames = (
-        f"{url}/indecision-frame?grip=centres&k=1&value={start + 0.05 * k:.4f}&low=-2.7&high=4.7" for k in range(5)
-    )
-    return all(map(_fetch, frames))
+    first, fetched = random.uniform(1.5, 3), []
+    for value in first + 0.05 * np.arange(5):
+        start = time.perf_counter()
+        fetched.append(_fetch(f"{url}/indecision-frame?grip=centres&k=1&value={value:.4f}&low=-2.7&high=4.7"))
+        waits.append(time.perf_counter() - start)
+    return all(fetched)
 
 
-async def _visitor(url: str, number: int, seconds: float, laps: list[float], errors: list[int]) -> None:
+async def _visitor(url: str, number: int, seconds: float, waits: Waits, errors: list[int]) -> None:
     (page, query), random = PAGES[number % len(PAGES)], np.random.default_rng(number)
     await asyncio.sleep(random.uniform(0, PAUSE))
     async with connect(f"ws{url[4:]}/_stcore/stream", subprotocols=["streamlit"], max_size=None, proxy=None) as socket:
@@ -90,19 +102,19 @@ async def _visitor(url: str, number: int, seconds: float, laps: list[float], err
         while time.monotonic() < end:
             start = time.perf_counter()
             errors.append(not await tab.rerun(round(random.uniform(2, 15), 2)))
-            laps.append(time.perf_counter() - start)
+            waits.reruns.append(time.perf_counter() - start)
             for track in set(tab.tracks) - seen:
                 seen.add(track)
                 errors[-1] |= not await asyncio.to_thread(_fetch, f"{url}/indecision-track?serial={track}")
-            errors[-1] |= not await asyncio.to_thread(_drag, url, random)
-            await asyncio.sleep(max(PAUSE * random.uniform(0.75, 1.25) - laps[-1], 0))
+            errors[-1] |= not await asyncio.to_thread(_drag, url, random, waits.frames)
+            await asyncio.sleep(max(PAUSE * random.uniform(0.75, 1.25) - waits.reruns[-1], 0))
 
 
 async def _measure(url: str, server: psutil.Process) -> None:
     def memory() -> str:
-        return f"{server.memory_info().rss / 1e6:,.0f} MB"
+        return f"{sum(own.memory_info().rss for own in (server, *server.children())) / 1e6:,.0f} MB"
 
-    alone, together, errors = [], [], []
+    alone, together, errors = Waits(), Waits(), []
     for number in range(len(PAGES)):
         await _visitor(url, number, SECONDS / 15, alone, errors)
     sizes = [memory()]
@@ -112,9 +124,10 @@ async def _measure(url: str, server: psutil.Process) -> None:
         sizes.append(memory())
     await crowd
     await asyncio.sleep(TTL + 25)
-    one, many = np.quantile(alone, 0.9), np.quantile(together, 0.9)
     table(f"{VISITORS} visitors for {SECONDS} s", "measure", "value")
-    row("p90 of a rerun: one visitor, all of them, ratio", f"{ms(one)}, {ms(many)}, {times(many / one)}")
+    for name, kind in (("a rerun", "reruns"), ("a dragged class's frame", "frames")):
+        one, many = (np.quantile(getattr(waits, kind), 0.9) for waits in (alone, together))
+        row(f"p90 of {name}: one visitor, all of them, ratio", f"{ms(one)}, {ms(many)}, {times(many / one)}")
     row("errors", f"{sum(errors)} in {len(errors):,} moves")
     row("memory before, and after each fifth", ", ".join(sizes))
     row("memory after they left", memory())

@@ -11,7 +11,8 @@ from sklearn.metrics import roc_curve
 import indecision
 
 from .command_line import process
-from .common import figure_1, ms, row, side_by_side, table, times
+from .common import figure_1, ms, row, seconds, side_by_side, table, times
+from .peers import mapie_band
 
 
 def run(_: Path) -> None:
@@ -32,3 +33,18 @@ def run(_: Path) -> None:
     for code in ("import indecision", "from indecision import calibrate"):  # the first loads nothing until it is used
         imports = (partial(process, sys.executable, "-c", line) for line in ("import pandas", code))
         row(f"a whole process: `import pandas`, `{code}`", *map(ms, side_by_side(*imports)))
+
+
+def run_tradeoffs(_: Path) -> None:
+    table("20 × 20 limits of PPV and NPV", "rows", "one `calibrate`", "`tradeoffs`", "ratio", "MAPIE", "ratio")
+    limits = np.linspace(0.8, 0.99, 20)
+    for rows in (10**3, 10**6):
+        _x, p, y = figure_1(rows)
+        frame, options = pd.DataFrame({"y": y, "p": p}), {"label": "y", "score": "p", "confidence": 0.9}
+        one = partial(indecision.calibrate, frame, ppv=0.8, npv=0.8, **options)
+        single, whole = side_by_side(
+            one, partial(indecision.tradeoffs, frame, ppv=limits, npv=limits, **options), repeats=7
+        )
+        # MAPIE takes one pair of limits at a time, and as long for each, so a few are timed for all 400.
+        peer = 400 * np.mean([seconds(partial(mapie_band, p, y, limit, limit), 1) for limit in limits[::7]])
+        row(f"{rows:,}", ms(single), ms(whole), times(whole / single), f"{peer:,.1f} s", times(peer / whole))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -72,14 +72,19 @@ class Rate:
 
     def cells(self, n_classes: int) -> tuple[Mask, Mask]:
         """Masks of the events, and of the rest of the denominator."""
-        cell = Table(n_classes)
-        event, among, _, _ = np.broadcast_arrays(self.event(cell), self.among(cell), cell.truth, cell.decision)
-        return among & event, among & ~event
+        return _cells(self, n_classes)
 
     def count(self, counts: Floats) -> tuple[float, float]:
         """Events and trials in a table of counts."""
         events, rest = (float(counts.sum(where=cells)) for cells in self.cells(len(counts) - 2))
         return events, events + rest
+
+
+@lru_cache(maxsize=64)
+def _cells(rate: Rate, n_classes: int) -> tuple[Mask, Mask]:
+    cell = Table(n_classes)
+    event, among, _, _ = np.broadcast_arrays(rate.event(cell), rate.among(cell), cell.truth, cell.decision)
+    return among & event, among & ~event
 
 
 def _judged(cell: Table) -> Mask:

@@ -42,8 +42,10 @@ def follow_the_guide(page: Page, past: Path, later: Path) -> None:
     take_picture(page, "target")
 
     driving.go(page, "Sign off")
+    second_file = page.get_by_text("Check it on a second file", exact=True)
+    second_file.click()
     driving.upload(page, later, which=-1)
-    page.get_by_role("heading", name="Check it on a second file").evaluate("heading => heading.scrollIntoView()")
+    second_file.evaluate("heading => heading.scrollIntoView()")
     take_picture(page, "check")
 
     page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")

@@ -37,10 +37,14 @@ def cutoffs(rule: ic.Rule, layout: Layout, predicted: int | None = None, *, nomi
 
 @lru_cache(maxsize=1024)
 def _cutoffs(rule: ic.Rule, scale: str, direction: str, predicted: int | None, nominal: bool) -> tuple[Cutoff, ...]:
-    given, (least, most) = None if predicted is None else np.array([predicted]), value_range(scale)
+    least, most = value_range(scale)
+
+    def decisions(x: np.ndarray) -> np.ndarray:
+        given = None if predicted is None else np.full(len(x), predicted)
+        return rule.apply(ic.Scores(x.clip(least, most), scale, direction, given, rule.n_classes))
 
     def decision(x: float) -> int:
-        return rule.apply(ic.Scores(np.array([min(max(x, least), most)]), scale, direction, given, rule.n_classes))[0]
+        return decisions(np.array([x]))[0]
 
     def cutoff(k: int, operator: str, edge: float) -> Cutoff:
         """Of "<= 4" and "< 4.000000000000001", which are one test, the shorter."""
@@ -57,9 +61,9 @@ def _cutoffs(rule: ic.Rule, scale: str, direction: str, predicted: int | None, n
     low = 1 - high if rule.n_classes == 2 else None
     found = []
     if low is not None and decision(-np.inf) == low:
-        found.append(cutoff(low, "<", first_float(lambda x: decision(x) != low)))
+        found.append(cutoff(low, "<", first_float(lambda x: decisions(x) != low)))
     if decision(np.inf) == high:
-        found.append(cutoff(high, ">=", first_float(lambda x: decision(x) == high)))
+        found.append(cutoff(high, ">=", first_float(lambda x: decisions(x) == high)))
     return tuple(found)
 
 

@@ -16,7 +16,7 @@ from ..study.scenario import PIN_NAME
 from . import pickers, state, text
 from .browser import component, refused
 from .locker import locker
-from .routes import TRACKS
+from .routes import FRAMES, TRACKS
 
 type Choice = dict[str, Any]  # as assets/board.js reports it
 
@@ -38,6 +38,8 @@ def board(view: View, key: str = "board", on_pick: Callable[[float, float], obje
                 st.session_state[problem_key] = f"Not changed: {error}."
                 refused()
 
+    if any(chart.grips or chart.click == "pick" for chart in view.charts):
+        FRAMES.start()  # so that it is ready by the time that something is grabbed
     if view.controls:
         served: list[Track | Surface] = [control.track for control in view.controls]
         locker().tracks = served = [*served, view.surface] if view.surface else served

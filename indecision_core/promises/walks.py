@@ -208,18 +208,19 @@ class Trials(Tests):
         observed = None if self.observed is None else self.observed[kept]
         return Trials(self.positions[kept], errors + right, errors + right, errors, observed=observed)
 
-    def p_values(self, delta: float) -> Floats:
-        """Exact where it can matter: far below δ Chernoff's bound serves, and above δ a run just fails."""
+    def p_values(self, delta: float, enough: float) -> Floats:
+        """Exact where it can matter. Chernoff's bound serves where it is small `enough`, and above δ a run fails."""
         seen = np.minimum(self.errors / np.maximum(self.first, 1), delta)
         bound = np.exp(-self.first * (special.rel_entr(seen, delta) + special.rel_entr(1 - seen, 1 - delta)))
-        close = (bound > NEGLIGIBLE) & (seen < delta)
+        close = (bound > enough) & (seen < delta)
         bound[close] = binomial_cdf(self.errors[close], self.first[close], delta)
-        return bound if self.also is None else np.maximum(bound, self.also.p_values(delta))
+        return bound if self.also is None else np.maximum(bound, self.also.p_values(delta, enough))
 
     def passes(self, rate: float, confidence: float) -> Mask:
-        p = np.r_[self.p_values(rate), np.inf]
+        starts = self.starts(self.rows, rate, confidence) if self.rows else ()
+        p = np.r_[self.p_values(rate, min((level for _, level in starts), default=0)), np.inf]
         passed = np.zeros(len(p) - 1, bool)
-        for rank, level in self.starts(self.rows, rate, confidence) if self.rows else ():
+        for rank, level in starts:
             start = int(np.searchsorted(self.last, rank))
             passed[start : start + int(np.argmax(p[start:] > level))] = True
         return passed

@@ -174,8 +174,8 @@ class CostRule(Rule):
         if band is None or not self.curves:
             return band or self
         curve, scale = self.curves[0], "logit" if self.on_log_odds else "probability"
-        past_zeros = first_float(lambda x: band.apply(Scores(curve(np.array([x]))))[0] != 0)
-        ones = first_float(lambda x: band.apply(Scores(curve(np.array([x]))))[0] == 1)
+        past_zeros = first_float(lambda x: band.apply(Scores(curve(x))) != 0)
+        ones = first_float(lambda x: band.apply(Scores(curve(x))) == 1)
         units = Scores(np.empty(0), "measurement", self.direction) if self.direction else Scores(np.empty(0), scale)
         if past_zeros == ones:
             return BandRule.single(ones, 1).facing(units)

@@ -14,6 +14,7 @@ from ..checks import Floats, Ints, Mask, as_floats, check_option, check_range, c
 from ..scores import Scores
 from ..tolerances import LAST_DIGIT
 
+PROBES = 85  # floats that a search tries at once, which takes it ten rounds
 ABSTAIN = -1
 LARGEST = float(np.finfo(np.float64).max)
 LATER = {"later": True}  # marks a field that stored rules may lack, and that is stored only where it is used
@@ -306,19 +307,21 @@ class ConfidenceRule(Rule):
         return np.where(tie.admits(confidence, self.tau, draws), best, ABSTAIN)
 
 
-def first_float(holds: Callable[[float], bool]) -> float:
+def first_float(holds: Callable[[Floats], Mask]) -> float:
     """The least finite float at which a rising condition holds, or infinity if there is none.
 
     >>> first_float(lambda x: x / 100 >= 0.25)
     25.0
     """
 
-    def at(rank: int) -> float:  # floats order as their bits do, mirrored below zero
-        return float(np.copysign(np.int64(abs(rank)).view(np.float64), rank))
+    def at(ranks: list[int]) -> Floats:  # floats order as their bits do, mirrored below zero
+        return np.copysign(np.abs(ranks).view(np.float64), ranks)
 
     high = int(np.float64(np.inf).view(np.int64))
     low = -high
     while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if holds(at(middle)) else (middle, high)
-    return at(high)
+        step = max((high - low) // PROBES, 1)
+        probes = list(range(low + step, high, step))
+        first = int(np.append(holds(at(probes)), True).argmax())
+        low, high = [low, *probes, high][first : first + 2]
+    return float(at([high])[0])

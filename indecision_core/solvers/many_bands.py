@@ -16,7 +16,7 @@ from ..rates import Limit, Rate
 from ..rules.rule import Rule
 from ..sources.source import Source
 from . import validity
-from .sides import Pair, Sides, is_neyman_pearson, side_of
+from .sides import Columns, Pair, Sides, is_neyman_pearson, side_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +60,12 @@ class Bands:
     def gamma(self) -> Floats:
         return self.sides.gamma(self.pairs)
 
+    @cached_property
+    def _columns(self) -> Columns:
+        return self.sides.columns(self.pairs)
+
     def rate(self, rate: Rate) -> Floats:
-        return np.where(np.isnan(self.gamma), np.nan, self.sides.value(rate, self.pairs))
+        return np.where(np.isnan(self.gamma), np.nan, self.sides.value(rate, self._columns))
 
     def meeting(self, limits: Sequence[Limit]) -> Mask:
         """Say which rules decide the class that each limit is on."""

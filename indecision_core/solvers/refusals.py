@@ -99,7 +99,7 @@ def _second_under_first(source: Source, limits: Sequence[Limit], each: float | N
         sides = Sides(source, cases, each)
         pairs = sides.spending(first, source.gammas_to_try())
         strictest = Pair(*np.array(pairs)[:, -1])
-        return sides.rule(strictest), float(np.nanmin(np.r_[sides.value(second.rate, pairs), 1]))
+        return sides.rule(strictest), float(np.nanmin(np.r_[sides.value(second.rate, sides.columns(pairs)), 1]))
 
     _, best = source.solve(solver)
     if each:  # what can be promised, and not only seen

@@ -24,6 +24,8 @@ from ..sources.source import Cases, Source
 
 TOO_FEW_ROWS = -1  # in place of a position: not even a side with no errors would show its limit
 
+type Columns = tuple[list[Floats], list[Floats]]  # of the table, for the two decisions
+
 
 class Pair(NamedTuple):
     """How far class 0 is decided along `from_low`, and class 1 along `from_high`. Arrays hold many pairs at once."""
@@ -191,24 +193,26 @@ class Sides:
         return [*classes, errors - other_class, total - judged]
 
     def outcome(self, pair: Pair) -> Outcome:
-        decided = np.transpose([self._by_truth(0, pair.zeros), self._by_truth(1, pair.ones)])
+        decided = np.transpose(self.columns(pair))
         class_totals = np.array([self.class_total(0), self.class_total(1)])
         return Outcome.from_decided(decided, class_totals, self.cases.from_low.cases)
 
-    def value(self, rate: Rate, pair: Pair) -> Floats:
+    def columns(self, pair: Pair) -> Columns:
+        return self._by_truth(0, pair.zeros), self._by_truth(1, pair.ones)
+
+    def value(self, rate: Rate, columns: Columns) -> Floats:
         events, rest = rate.cells(2)
         with np.errstate(invalid="ignore", divide="ignore"):
-            return np.divide(self._mass(events, pair), self._mass(events | rest, pair))
+            return np.divide(self._mass(events, columns), self._mass(events | rest, columns))
 
-    def _mass(self, cells: Mask, pair: Pair) -> Floats | float:
+    def _mass(self, cells: Mask, columns: Columns) -> Floats | float:
         """Add up some cells of the table. Of the undecided cases, only those of the two classes can be among them."""
         total: Floats | float = 0
-        columns = [self._by_truth(side, position) for side, position in enumerate(pair)]
         for truth, (zeros, ones) in enumerate(zip(*columns, strict=True)):
             as_zeros, as_ones, undecided = cells[truth]
             if undecided:  # the whole class, less the decisions that do not count
                 total = total + self.class_total(truth) - (0 if as_zeros else zeros) - (0 if as_ones else ones)
-            else:
+            elif as_zeros or as_ones:
                 total = total + (zeros if as_zeros else 0) + (ones if as_ones else 0)
         return total
 
@@ -246,5 +250,6 @@ class Frontier:
     @classmethod
     def of(cls, sides: Sides, pair: Pair, types: Sequence[Rate], refused: Mask | bool = False) -> Frontier:
         gamma = np.where(refused, np.nan, sides.gamma(pair))
-        type1, type2, risk = (np.where(np.isnan(gamma), np.nan, sides.value(rate, pair)) for rate in (*types, RISK))
+        columns = sides.columns(pair)
+        type1, type2, risk = (np.where(np.isnan(gamma), np.nan, sides.value(rate, columns)) for rate in (*types, RISK))
         return cls(gamma, type1, type2, risk)

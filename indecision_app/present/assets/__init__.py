@@ -6,7 +6,19 @@ from pathlib import Path
 
 BOARD = tuple(
     f"{name}.js"
-    for name in ("drawing", "axes", "marks", "handles", "chart", "dots", "slider", "options", "board", "story")
+    for name in (
+        "drawing",
+        "axes",
+        "marks",
+        "handles",
+        "chart",
+        "dots",
+        "slider",
+        "surface",
+        "options",
+        "board",
+        "story",
+    )
 )
 
 

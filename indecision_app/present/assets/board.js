@@ -2,7 +2,6 @@
 // release it reports the value, and Python's exact answer replaces the frame. With nobody to report to, the frame stays.
 
 const [PICTURE_HEIGHT, SIDE_HEIGHT, PIN_ROW] = [256, 322, 32];
-
 // A new answer can change the board's height, which must not pull a button from under a click in progress.
 let pressed = null;
 addEventListener("pointerdown", () => {
@@ -35,6 +34,7 @@ class Board {
     [this.grid, this.smallPrint] = [part(this.more, "grid"), element(this.more, "div")];
     this.more.ontoggle = () => this.data && this.finish();
     Object.assign(this, { charts: new Map(), sliders: [], sent: 0, unanswered: [], turn: 0, asker: new Asker((frame) => this.showFrame(frame)) });
+    this.surface = new Surface(this);
     this.root.redraw = () => this.charts.forEach((chart) => chart.draw());
     this.leaving = () => (this.root.isConnected ? this.release() : removeEventListener("ind-leaving", this.leaving));
     addEventListener("ind-leaving", this.leaving); // a key press is otherwise reported only after a pause
@@ -58,7 +58,7 @@ class Board {
     this.problem.textContent = data.problem ?? "";
     while (this.sliders.length > data.controls.length) this.sliders.pop().root.remove();
     data.controls.forEach((control, i) => (this.sliders[i] ??= new Slider(this.controls, this)).show(control));
-    this.shareCarriedFrames();
+    this.surface.shareCarriedFrames();
     this.showWarnings();
     this.showSmallPrint();
     this.answer.style.minHeight = "";
@@ -75,7 +75,7 @@ class Board {
     await Promise.all([...this.charts.values()].map((chart) => chart.draw()));
     this.root.dataset.turn = ++this.turn;
     // A slider on the surface is live without frames of its own, which are fetched only if an edge is reached for.
-    for (const slider of this.sliders) if (!this.pair.includes(slider)) await slider.load();
+    for (const slider of this.sliders) if (!this.surface.sliders.includes(slider)) await slider.load();
     if (this.data === data) this.root.dataset.settled = !this.held && (data.serial ?? 0) >= this.sent;
   }
 
@@ -178,50 +178,16 @@ class Board {
     this.root.classList.toggle("ind-held", Boolean(this.report)); // and so are the options' differences
   }
 
-  // The two sliders of the surface, across and up.
-  get pair() {
-    return (this.data.surface?.settings ?? []).map((setting) => this.sliders.find((slider) => slider.data.setting === setting));
-  }
-
-  // With no server, each of those two takes its frames from the surface, for wherever the other one stands.
-  shareCarriedFrames() {
-    const { frames, stops } = this.data.surface ?? {};
-    if (!frames) return;
-    const [across, up] = this.pair;
-    const [column, row] = [nearest(stops[0], across.value), nearest(stops[1], up.value)];
-    across.frames = frames[row];
-    up.frames = frames.map((own) => own[column]);
-    this.pair.forEach((slider, k) => Object.assign(slider.data, { stops: stops[k], track: null }));
-  }
-
   preview(slider, index) {
     const { setting, stops, track } = slider.data;
-    const place = this.pair.indexOf(slider);
-    if (place >= 0 && (!this.report || !slider.frames)) return this.previewPair(this.pair.map((own, k) => (k === place ? stops[index] : own.value)), place);
+    const place = this.surface.sliders.indexOf(slider);
+    if (place >= 0 && (!this.report || !slider.frames)) return this.surface.preview(this.surface.sliders.map((own, k) => (k === place ? stops[index] : own.value)), place);
     // With no server, any other slider's frames are for the rest as they were, so those go back.
     if (!this.report) this.sliders.forEach((other) => other.setValue(other.data.value));
     this.hold({ setting, value: stops[index] });
     slider.setValue(stops[index]);
     if (slider.frames) this.asker.stop(), this.showFrame(slider.frames[index]);
     else if (!track) this.ask(...[0, 1, -1].map((ahead) => ({ grip: setting, [setting]: stops[index + ahead] ?? stops[index] })));
-  }
-
-  // Moves both limits to the stops nearest these values. If `only` one is moved, the other keeps its exact value.
-  previewPair(wanted, only) {
-    const { settings, stops, frames, serial } = this.data.surface;
-    const places = wanted.map((value, k) => nearest(stops[k], value));
-    const last = this.pair.map((slider, k) => nearest(stops[k], slider.value));
-    const valuesAt = (steps) => places.map((place, k) => {
-      if (only === 1 - k) return wanted[k];
-      return stops[k][place + steps * (place - last[k])] ?? stops[k][place];
-    });
-    const values = valuesAt(0);
-    if (!this.report) this.sliders.forEach((other) => other.setValue(other.data.value));
-    this.hold({ values: Object.fromEntries(settings.map((setting, k) => [setting, values[k]])) });
-    this.pair.forEach((slider, k) => slider.setValue(values[k]));
-    if (frames) return this.shareCarriedFrames(), this.showFrame(frames[places[1]][places[0]]);
-    const query = ([x, y]) => `${new URLSearchParams({ grip: "surface", serial, x, y })}`;
-    this.asker.want(query(values), [query(valuesAt(1))]);
   }
 
   arrived(slider) {
@@ -298,7 +264,7 @@ class Board {
     this.showFrame(this.data.frame);
     this.showWarnings();
     const slider = !this.report && this.sliders.find((own) => own.data.setting === this.chosen?.setting);
-    if (!this.report && this.chosen?.values) this.previewPair(Object.values(this.chosen.values)), this.release();
+    if (!this.report && this.chosen?.values) this.surface.preview(Object.values(this.chosen.values)), this.release();
     else if (slider) this.preview(slider, nearest(slider.data.stops, this.chosen.value)), this.release();
     else this.root.dataset.settled = true;
   }

@@ -126,7 +126,7 @@ class Chart {
     this.finger = null;
     this.dragging = this.leads ? this.handles.grab(event, at) : null;
     if (!this.dragging && inside && spec.click === "frame") (this.dragging = (to) => board.slideTo(spec, to[0]))(at);
-    if (!this.dragging && inside && spec.click === "limits") (this.dragging = (to) => board.previewPair(to.map((value) => 100 * value)))(at);
+    if (!this.dragging && inside && spec.click === "limits") (this.dragging = (to) => board.surface.preview(to.map((value) => 100 * value)))(at);
     if (!this.dragging && inside && spec.click === "pick") {
       this.dragging = this.leads ? (to) => board.hover(to) : () => {};
       this.picking = true;

@@ -19,7 +19,7 @@ from indecision_app.study.result import Result
 from indecision_app.study.scenario import Scenario
 from indecision_app.study.subject import example_subject, mixture_subject
 from indecision_app.study.target import Target
-from indecision_app.web.routes import frame_json
+from indecision_app.web.frame_maker import frame_json
 
 
 @pytest.mark.parametrize("name", ["adult", "credit", "answers"])
