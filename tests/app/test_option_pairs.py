@@ -15,6 +15,7 @@ import indecision
 from indecision_app.exports.flags import as_flags
 from indecision_app.present.views import scenario_view
 from indecision_app.present.words import percent
+from indecision_app.study import limit_map
 from indecision_app.study.scenario import Scenario
 from indecision_app.study.subject import Subject
 from indecision_app.tables import Choices, open_table, read_scores
@@ -61,6 +62,11 @@ CANNOT_APPLY = {
     "two errors": {"free", "each_class"},
     "costs": {"free", "each_class", "each_group"},
 }
+
+
+@pytest.fixture(autouse=True)
+def _coarse_maps(monkeypatch):
+    monkeypatch.setattr(limit_map, "MOST_SOLVES", 1)  # they take most of the time, and only the point is compared
 
 
 def simulated(kind, gaps):
@@ -226,6 +232,8 @@ def assert_view(view, rows, keywords):
     for chart, axis in (("risk", 0), ("limit", 0), ("misses", 0), ("reviews", 1)):
         points = [mark["point"] for mark in view.frame.marks.get(chart, []) if "point" in mark][:1]
         assert all(point[axis] == pytest.approx(expected["gamma"], abs=1e-4) for point in points)
+    if view.surface:
+        assert view.frame.marks["map"][0]["point"] == [keywords[name] for name in view.surface.settings]
     (table,) = (grid for grid in view.grids if grid.title.endswith("in the data"))
     assert table.rows[-1][-3] == f"{(rows.said < 0).sum():,}"
 

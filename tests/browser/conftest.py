@@ -23,10 +23,15 @@ def browser():
         yield launched
 
 
-@pytest.fixture(scope="module")
-def url(browser):
+@pytest.fixture(scope="session")
+def server():
     with driving.serving() as (address, _):
         yield address
+
+
+@pytest.fixture(scope="module")
+def url(browser, request):
+    return request.getfixturevalue("server")  # only once there is a browser to visit it
 
 
 @pytest.fixture

@@ -70,14 +70,15 @@ function showRefusal() {
   setTimeout(() => find()?.scrollIntoView({ block: "center" }), 150);
 }
 
-// The menu adds a step to the history, and the link that Python then writes for the new page would add another.
+// A change of page and the link that Python writes for that page are one step of the history. Either may come first.
 function mergeHistorySteps() {
   let acted = false;
   for (const type of ["pointerdown", "keydown", "change"]) addEventListener(type, () => (acted = true), true);
   const push = history.pushState.bind(history);
   history.pushState = (state, title, url) => {
-    const samePage = new URL(url, location).pathname === location.pathname;
-    samePage && !acted ? history.replaceState(state, title, url) : push(state, title, url);
+    const { pathname, search } = new URL(url, location);
+    const secondHalf = !acted && (pathname === location.pathname || search === location.search);
+    secondHalf ? history.replaceState(state, title, url) : push(state, title, url);
     acted = false;
   };
 }
