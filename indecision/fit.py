@@ -221,6 +221,8 @@ class Fit:
         return methods(self._saved, self._words, self._own(checks))
 
     def _own(self, checks: Sequence[Check]) -> list[checking.Check]:
+        if not all(isinstance(check, Check) for check in checks):
+            raise InputError("Pass the results of `check`, each as an argument of its own.")
         if any(check._found.saved.rule != self.rule for check in checks):
             raise InputError("One of these checks is of another rule, so it cannot go into this rule's report.")
         return [check._found for check in checks]

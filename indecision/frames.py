@@ -12,9 +12,9 @@ from indecision_app.study.breakdown import Breakdown
 from indecision_app.study.calibration import Calibration
 from indecision_app.study.checking import Check
 from indecision_app.study.comparison import Comparison
+from indecision_app.study.cutoffs import thresholds_of
 from indecision_app.study.more_labels import FACTORS, MoreLabels
 from indecision_app.study.signed import rates_of
-from indecision_app.study.tradeoffs import thresholds_of
 from indecision_app.study.verdicts import Claim, Finding, overall_claims
 
 type Frames = dict[str, pd.DataFrame]
@@ -25,7 +25,7 @@ def of_calibration(made: Calibration, words: Words) -> Frames:
     claims = overall_claims(point.rule, made.target, subject.layout, labelled=subject.labelled)
     rates = _findings({claim.rate.name: claim.finding(made.counts) for claim in claims}, ["rate"])
     frames = {"rates": rates if subject.sample else rates[["value", "limit"]], **_confusions(point.outcome, words)}
-    if thresholds := thresholds_of(point.rule):
+    if thresholds := thresholds_of(point.rule, subject.layout):
         frames["thresholds"] = pd.Series(thresholds, name="value").to_frame()
     if made.target.objective == "neyman_pearson":
         both = {rates: point.outcome.error_types(rates) for rates in ic.ERROR_TYPES}

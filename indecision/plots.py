@@ -81,6 +81,8 @@ def plot(
             return on_mixture(subject, known(target, CalibrateKeywords)).plot()
         chart = picture_chart(picture_of(subject), Words.of(subject.layout), "classes", "The classes", review=False)
         return to_figure(replace(chart, legend=[key for key in chart.legend if key["kind"] == "line"]))
+    if classes or target:
+        raise InputError("Only a mixture is plotted with classes or a target.")
     if isinstance(thing, Fit):
         return thing.plot()
     if isinstance(thing, pd.DataFrame):

@@ -7,7 +7,7 @@ import runpy
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -98,19 +98,20 @@ def _word_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--title", help="the report's title")
 
 
-def _target_options(parser: argparse.ArgumentParser, limit: Callable[[str], object], heading: str) -> None:
+def _target_options(parser: argparse.ArgumentParser, heading: str, **limit: Any) -> None:
+    """`limit` says how the flag of each limit is read."""
     group = parser.add_argument_group(heading)
-    group.add_argument("--delta", type=limit, help="most wrong decisions among those made")
-    group.add_argument("--gamma", type=limit, help="most cases left undecided; alone, or with --alpha or --beta")
-    group.add_argument("--alpha", type=limit, help="most false alarms (type I)")
-    group.add_argument("--beta", type=limit, help="most misses (type II)")
-    group.add_argument("--ppv", type=limit, help="least share right among cases decided positive")
-    group.add_argument("--npv", type=limit, help="least share right among cases decided negative")
-    group.add_argument("--sensitivity", type=limit, help="least share of positives caught or reviewed")
-    group.add_argument("--specificity", type=limit, help="least share of negatives cleared or reviewed")
+    group.add_argument("--delta", help="most wrong decisions among those made", **limit)
+    group.add_argument("--gamma", help="most cases left undecided; alone, or with --alpha or --beta", **limit)
+    group.add_argument("--alpha", help="most false alarms (type I)", **limit)
+    group.add_argument("--beta", help="most misses (type II)", **limit)
+    group.add_argument("--ppv", help="least share right among cases decided positive", **limit)
+    group.add_argument("--npv", help="least share right among cases decided negative", **limit)
+    group.add_argument("--sensitivity", help="least share of positives caught or reviewed", **limit)
+    group.add_argument("--specificity", help="least share of negatives cleared or reviewed", **limit)
     group.add_argument("--each-class", action="store_true", help="the limit holds within each decided class")
     group.add_argument("--each-group", metavar="COLUMN", help="the limits hold within each of its values")
-    group.add_argument("--max-gamma", type=limit, help="with any target: review at most this share")
+    group.add_argument("--max-gamma", help="with any target: review at most this share", **limit)
     group.add_argument(
         "--rates", choices=["per_class", "paper"], help="out of each class (default) or of all decisions"
     )
@@ -150,8 +151,8 @@ def _parser() -> argparse.ArgumentParser:
         rival = "another model's score; add :lower or :logit and the like to say how it is read"
         command.add_argument("--compare", action="append", metavar="COLUMN", help=rival)
         command.add_argument("--pick-best", action="store_true", help="use the best score, keeping the promise")
-    _target_options(calibrate, _rate, "target (rates as 0.05 or 5%)")
-    _target_options(tradeoffs, _rates, "target (each limit as a list, such as 0.5,0.6,0.7 or 50%:70%:5%)")
+    _target_options(calibrate, "target (rates as 0.05 or 5%)", type=_rate)
+    _target_options(tradeoffs, "target (each limit a list, as 0.5,0.6 or 50%:70%:5%)", type=_rates, action="extend")
     tradeoffs.add_argument("--out", type=Path, help="write the table as CSV; - for standard output")
     calibrate.add_argument("--out", type=Path, help="write the rule file")
     calibrate.add_argument("--report", type=Path, help="write an HTML report")

@@ -25,7 +25,7 @@ from ..study.tradeoffs import TradeOffs, varied
 from ..study.verdicts import Verdict
 from ..tables import Ambiguous, Choices, InputError, Reading, Table, open_table, read_scores
 from ..tables.formats.inputs import file_or_bytes, size_of
-from ..tables.outputs.files import Output, check_outputs, is_standard_output, write_together
+from ..tables.outputs.files import Output, check_outputs, is_standard_output, is_stream, write_together
 
 DONE, UNREACHABLE, BAD_INPUT = 0, 1, 2
 SKIPPED_SHOWN = ANSWERS_SHOWN = 10
@@ -158,6 +158,8 @@ def calibrate(options: Namespace) -> Reply:
 def tradeoffs(options: Namespace) -> Reply:
     first, values = varied(_keywords(options))
     stated, out = Stated.of(first, _flag), options.out
+    if out and out.suffix.lower() != ".csv" and not is_stream(out):
+        raise InputError("The table is written as CSV, so end the name of --out in .csv.")
     # Somebody may have added notes to an earlier table, so no file counts as ours to replace.
     check_outputs([(out, lambda _: False)] if out else [], inputs=[options.file], force=options.force)
     subject = _subject(options)

@@ -10,7 +10,9 @@ NOTE = "Where a row is not reachable, any figures are those of the rule that mee
 
 
 def tradeoffs_grid(words: Words, table: TradeOffs) -> Grid:
-    def shown(name: str, value: float) -> str:
+    def shown(name: str, value: float | str) -> str:
+        if isinstance(value, str):
+            return value
         if name == "reachable":
             return "yes" if value else "no"
         if not np.isfinite(value):

@@ -1,7 +1,7 @@
 """The audience's nouns, and numbers as people read and type them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
@@ -34,6 +34,8 @@ class Audience:
         """Check what a user gave."""
         texts = {name: str(keywords.get(name) or "").strip() for name in ("cases", "undecided", "title")}
         names = keywords.get("names")
+        if isinstance(names, Mapping | Set):
+            raise ValueError("Give the classes' names as a list, in the order of the classes.")
         names = names.split(",") if isinstance(names, str) else names
         classes = () if names is None else tuple(str(name).strip() for name in names)
         if not all(text.isprintable() and len(text) <= LONGEST_TEXT for text in (*texts.values(), *classes)):
@@ -50,6 +52,9 @@ class Audience:
         if self.names and (layout.accepts or len(self.names) != len(layout.classes)):
             wanted = "no class to name" if layout.accepts else f"the classes {listing(layout.classes)}, in that order"
             raise ValueError(f"{len(self.names)} names were given, and this data has {wanted}.")
+        for name, own in zip(self.names, layout.classes, strict=False):
+            if name != own and name in layout.classes:
+                raise ValueError(f"The names go to {listing(layout.classes)} in that order, so these would swap them.")
         return Words.of(layout, self)
 
 

@@ -73,3 +73,23 @@ def _has_short_thresholds(rule: ic.Rule, scale: str) -> bool:
         return False
     ends = [rule.lower, rule.upper] if isinstance(rule, ic.BandRule) else [getattr(rule, "tau", 0.0)]
     return scale == "log" or all(map(is_short, ends))
+
+
+def thresholds_of(rule: ic.Rule | None, layout: Layout) -> dict[str, float]:
+    """Name a rule's thresholds. Cases are decided at or below `lower`, and at or above `upper` or `tau`.
+
+    A band on one score is in that column's own units. Any other threshold is a probability.
+    """
+    if isinstance(rule, ic.SplitRule):
+        cells = zip(rule.groups or layout.classes, rule.rules, strict=True)
+        return {f"{name}[{cell}]": at for cell, own in cells for name, at in thresholds_of(own, layout).items()}
+    if isinstance(rule, ic.ConfidenceRule):
+        return {"tau": rule.tau}
+    if not isinstance(rule, ic.BandRule):
+        return {}
+    as_the_rule_has_it = layout.scale == "measurement" or (layout.scale, layout.direction) == ("probability", "higher")
+    if layout.predicted or as_the_rule_has_it:
+        lower, upper = (np.copysign(np.inf, end) if abs(end) >= FAR else end for end in (rule.lower, rule.upper))
+        return {"lower": lower, "upper": upper}
+    found = {"lower" if "<" in cut.operator else "upper": cut.value for cut in cutoffs(rule, layout, nominal=True)}
+    return {"lower": -np.inf, "upper": np.inf} | found

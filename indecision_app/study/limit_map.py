@@ -1,5 +1,6 @@
 """The share reviewed over a range of two limits, and the pairs of rates that each share can buy."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from math import isqrt
 from typing import Self
@@ -29,6 +30,7 @@ class Span:
     rate: ic.Rate
     low: float
     high: float
+    at_least: bool
 
     @classmethod
     def of(cls, subject: Subject, limit: ic.Limit) -> Self:
@@ -37,7 +39,7 @@ class Span:
         step = round_step(most - least, 10)
         least, most = step * np.floor(least / step + 1e-9), min(step * np.ceil(most / step - 1e-9), 1)
         low, high = (1 - most, 1 - least) if limit.at_least else (least, most)
-        return cls(limit.name, limit.stated, round(low, 12), round(high, 12))
+        return cls(limit.name, limit.stated, round(low, 12), round(high, 12), limit.at_least)
 
     @property
     def stops(self) -> list[float]:
@@ -45,6 +47,10 @@ class Span:
         step = round_step(self.high - self.low, 125)
         stops = [round(k * step, 12) for k in range(round(self.low / step), round(self.high / step) + 1)]
         return [stop for stop in stops if 0 < stop < 1 and self.low <= stop <= self.high]
+
+    @property
+    def from_lax_to_strict(self) -> list[float]:
+        return self.stops if self.at_least else self.stops[::-1]
 
     def spread(self, size: int) -> Floats:
         margin = (self.high - self.low) / 1000  # no limit can be 0% or 100%
@@ -94,12 +100,27 @@ class LimitMap:
             solves = MOST_SOLVES // max(len(subject.layout.groups) // 2, 1)
             side = LEAST_SIDE if brief else max(isqrt(solves), LEAST_SIDE)
         x, y = across.spread(side), up.spread(side)
+        if not brief:
+            x = np.union1d(x.round(12), _edge(subject, request, across, up))
+            y = np.union1d(y.round(12), _edge(subject, request, up, across))
         table = TradeOffs.of(subject, request, {up.name: y.tolist(), across.name: x.tolist()}, rough=True)
-        return cls(x, y, table.figures["gamma"].reshape(side, side), table.reachable.reshape(side, side))
+        return cls(x, y, table.figures["gamma"].reshape(len(y), -1), table.reachable.reshape(len(y), -1))
+
+
+def _edge(subject: Subject, request: Request, span: Span, other: Span) -> list[float]:
+    """Find the two stops between which a limit goes out of reach, so that the hatching begins just there."""
+
+    def is_unmet(value: float) -> bool:
+        values = {span.name: [value], other.name: other.from_lax_to_strict[:1]}
+        return not TradeOffs.of(subject, request, values, rough=True).reachable[0]
+
+    stops = span.from_lax_to_strict
+    first = bisect_left(stops, True, key=is_unmet)
+    return stops[max(first - 1, 0) : first + 1]
 
 
 def frontier(source: ic.Source, gamma: float, across: Span, up: Span) -> tuple[Floats, Floats]:
-    """The two rates of every band that reviews a share γ, as they are on the source, with no promise."""
+    """The two rates of every band that reviews a share γ, or less where scores tie. Nothing is promised."""
     least = FEWEST_CASES / ((1 - gamma) * source.total) if isinstance(source, ic.Sample) else 0
     bands = ic.Bands.reviewing(source, gamma, 80, min(least, 0.1))
     return bands.rate(across.rate), bands.rate(up.rate)

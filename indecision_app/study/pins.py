@@ -1,14 +1,17 @@
 """Options on the table: targets that are kept in the link, and solved again on whatever source is on screen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlencode
 
 from .calibration import calibrate
+from .request import Request
 from .result import Result
 from .scenario import DEFAULT, KINDS, PIN_NAME, TARGET_SETTINGS, Scenario
 from .subject import Subject
 from .target import Target
+from .verdicts import Claim, unmet_cells
 
 LETTERS = ("A", "B", "C", "D")
 
@@ -89,6 +92,7 @@ class Option:
     target: Target | None
     result: Result | None
     on_screen: bool
+    unmet: Sequence[Claim] = ()  # in some groups or classes
 
     @classmethod
     def of(cls, pin: Pin, now: Scenario, subject: Subject) -> Self:
@@ -97,10 +101,15 @@ class Option:
             request = scenario.request(subject)
             if set(scenario.not_in_force(subject)) & {"each_group", "amount"} & set(pin.settings):
                 return cls(pin, None, None, False)  # without its column, it would be another option under one name
-            result = subject.remember(("pin", request), lambda: calibrate(subject, request).result)
+            result, unmet = subject.remember(("pin", request), lambda: _solved(subject, request))
         except ValueError:
             return cls(pin, None, None, False)
-        return cls(pin, request.target, result, _same_request(scenario, now, subject))
+        return cls(pin, request.target, result, _same_request(scenario, now, subject), unmet)
+
+
+def _solved(subject: Subject, request: Request) -> tuple[Result | None, list[Claim]]:
+    made = calibrate(subject, request)
+    return made.result, unmet_cells(made.result.rule, made.target, made.subject.layout) if made.result else []
 
 
 def options_of(now: Scenario, subject: Subject) -> list[Option]:

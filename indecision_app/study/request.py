@@ -1,6 +1,6 @@
 """What is asked for, and how flags and keywords become that. A flag and a keyword of one name get the same checks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -12,7 +12,19 @@ from indecision_core.solvers.costs import checked_costs
 from ..tables import InputError
 from .rivals import Rival
 from .subject import Subject, has_probabilities
-from .target import AUTO, FIELDS, OPTIONAL, USUAL, Matrix, Objective, Target, as_matrix, preset_costs
+from .target import (
+    AUTO,
+    FIELDS,
+    LIMITS,
+    OPTIONAL,
+    POPULATION,
+    USUAL,
+    Matrix,
+    Objective,
+    Target,
+    as_matrix,
+    preset_costs,
+)
 
 # The first of these keywords that is given settles the kind of target.
 LEADING: dict[str, Objective] = {
@@ -25,6 +37,7 @@ LEADING: dict[str, Objective] = {
 }
 TARGET_FIELDS = {name for names in (*FIELDS.values(), *OPTIONAL.values()) for name in names} - {"best_of"}
 KEYWORDS = (*sorted(TARGET_FIELDS), "shares", "no_guarantee")
+SINGLE_NUMBERS = (*LIMITS, *POPULATION, "gamma", "max_gamma", "confidence", "other_cost")
 RECALIBRATIONS = ("none", "isotonic", "logistic")
 PRESET_COSTS = ("accuracy", "balanced")
 DEFAULT_CONFIDENCE = 0.95
@@ -82,6 +95,7 @@ class Stated:
         """Refuses all that can be refused without the data, since reading that may take a while."""
         given = {field.name: keywords[field.name] for field in fields(cls) if keywords.get(field.name) is not None}
         stated = cls(spell, **{name: own.item() if isinstance(own, np.generic) else own for name, own in given.items()})
+        stated._check_numbers()
         stated._check_target()
         stated._check_costs()
         stated._check_promise()
@@ -110,6 +124,11 @@ class Stated:
     @property
     def _promised(self) -> bool:
         return "confidence" in FIELDS[self.objective] and not self.no_guarantee
+
+    def _check_numbers(self) -> None:
+        for name in SINGLE_NUMBERS:
+            if isinstance(value := getattr(self, name), Sized) and not isinstance(value, str):
+                raise InputError(f"{self.spell(name)} must be one number.")
 
     def _check_target(self) -> None:
         spell, allowed = self.spell, (*FIELDS[self.objective], *OPTIONAL[self.objective])

@@ -46,10 +46,9 @@ class Result:
     def rate(self, rate: ic.Rate) -> float | None:
         return self.outcome.rate(rate) if self.outcome else None
 
-    def asked_or_got(self, like: ic.Limit) -> float | None:
-        """This target's value for a limit on the same rate or, if it has none, the rate itself."""
-        own = [limit.value for limit in self.target.limits if limit.stated is like.stated]
-        return own[0] if own else self.rate(like.stated)
+    def asked(self, like: ic.Limit) -> float | None:
+        """This target's value for a limit on the same rate, if it has one."""
+        return next((limit.value for limit in self.target.limits if limit.stated is like.stated), None)
 
     @property
     def model_errors(self) -> float:

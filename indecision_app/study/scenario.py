@@ -20,12 +20,13 @@ LINK_VERSION = "2"
 EARLIER_DEFAULTS: dict[str, dict[str, object]] = {"1": {"recalibrate": "none", "draws": 1}, LINK_VERSION: {}}
 MOST_EDITABLE_CLASSES = 20
 MOST_WATCHED = 50
-_FURTHER = ("promise", "confidence", "max_review", "each_group", "reviewer_accuracy")
+_FURTHER = ("promise", "confidence", "max_review", "each_group")
+_PEOPLE = ("prevalence", "reviewer_accuracy")
 # The settings that make each page's target.
 TARGET_SETTINGS = {
-    "error": ("goal", "delta", "gamma", "free", "each_class", *_FURTHER),
-    "types": ("second", "alpha", "beta", "gamma", "rates", *USUAL, *_FURTHER),
-    "costs": ("matrix", "costs", "shares", "review", "price", "cap", "recalibrate", "amount", "reviewer_accuracy"),
+    "error": ("goal", "delta", "gamma", "free", "each_class", *_FURTHER, *_PEOPLE),
+    "types": ("second", "alpha", "beta", "gamma", "rates", *USUAL, *_FURTHER, *_PEOPLE),
+    "costs": ("matrix", "costs", "shares", "review", "price", "cap", "recalibrate", "amount", *_PEOPLE),
 }
 ANY_TARGET = {"objective"}.union(*TARGET_SETTINGS.values())
 

@@ -53,6 +53,7 @@ class SignedRule:
             table, sample = reading.table, reading.sample
             data = {"name": table.name, "sheet": table.sheet, "sha256": table.digest, "bytes": table.size}
             data |= {"rows": len(sample.scored), "cases": sample.total, "encoding": subject.encoding}
+            data |= {name: cases for name in ("unlabelled", "unscored") if (cases := getattr(sample, name))}
             data |= {"text_classes": True} if reading.numerals_are_text else {}
         if made.comparison and made.request.pick_best:
             data["picked_from"] = _picked_from(made.comparison.first.subject.layout, made.request)

@@ -12,16 +12,18 @@ import numpy as np
 import indecision_core as ic
 from indecision_core.checks import Floats, Mask
 
-from ..tables import InputError
+from ..tables import InputError, Layout
 from .calibration import Calibration, calibrate
+from .cutoffs import thresholds_of
 from .request import Request
 from .subject import Subject
 from .target import LIMITS, Target
-from .verdicts import cell_claims
+from .verdicts import unmet_cells
 
 VARIED = (*LIMITS, "gamma", "max_gamma")
 MOST_ROWS = 10_000
 
+type Shipped = tuple[ic.Rule | None, Layout]  # a rule, and the columns that it reads
 type Values = Mapping[str, Sequence[float]]  # for each limit, by its keyword
 
 
@@ -35,7 +37,8 @@ class TradeOffs:
     limits: dict[str, Floats]
     reachable: Mask
     figures: dict[str, Floats]
-    rules: Callable[[], Sequence[ic.Rule | None]]
+    rules: Callable[[], Sequence[Shipped]]
+    picks_score: bool = False
 
     @classmethod
     def of(cls, subject: Subject, request: Request, values: Values, *, rough: bool = False) -> Self:
@@ -49,18 +52,27 @@ class TradeOffs:
         if in_one_pass(studied, request, rough=rough):
             bands = ic.Bands.within(studied.quick, _limits_of_each(target, values), target.level)
             figures = {"gamma": bands.gamma} | {rate.name: bands.rate(rate) for rate in rates}
-            return cls(limits, bands.meeting(target.limits), figures, bands.rules)
+            return cls(
+                limits,
+                bands.meeting(target.limits),
+                figures,
+                lambda: [(rule, studied.layout) for rule in bands.rules()],
+            )
 
         def solved(row: Sequence[float]) -> Calibration:
             changes: dict[str, Any] = dict(zip(values, row, strict=True))
             quick = rough or subject.sample is not None  # on data, a quick rule is the exact one
             return calibrate(subject, replace(request, target=replace(target, **changes)), quick=quick)
 
-        return cls(limits, *_one_by_one(list(map(solved, rows)), rates, rough=rough))
+        reachable, figures, rules = _one_by_one(list(map(solved, rows)), rates, rough=rough)
+        return cls(limits, reachable, figures, lambda: rules, request.pick_best)
 
-    def columns(self) -> dict[str, Floats | Mask]:
-        limits = {f"{name}_limit": values for name, values in self.limits.items()}
-        return {**limits, "reachable": self.reachable, **self.figures, **_thresholds(self.rules())}
+    def columns(self) -> dict[str, np.ndarray]:
+        limits, rules = {f"{name}_limit": values for name, values in self.limits.items()}, self.rules()
+        columns = {**limits, "reachable": self.reachable, **self.figures}
+        if self.picks_score:
+            columns["score"] = np.array([layout.score[-1] if rule else "" for rule, layout in rules])
+        return columns | _thresholds(rules)
 
 
 def in_one_pass(subject: Subject, request: Request, *, rough: bool) -> bool:
@@ -90,7 +102,7 @@ def _rates(subject: Subject, target: Target) -> tuple[ic.Rate, ...]:
 
 def _one_by_one(
     previews: Sequence[Calibration], rates: Sequence[ic.Rate], *, rough: bool
-) -> tuple[Mask, dict[str, Floats], Callable[[], list[ic.Rule | None]]]:
+) -> tuple[Mask, dict[str, Floats], list[Shipped]]:
     """Gather the figures of each row's rule. Rows that come to one rule share one count of the cases."""
     tally = cache(lambda subject, rule: subject.source.tally(rule))
 
@@ -112,32 +124,20 @@ def _one_by_one(
         names.append("expected_cost")
     columns = {name: np.array([row.get(name) for row in rows], float) for name in names}
     reachable = [rule is not None and _meets_all(made) for rule, made in zip(rules, previews, strict=True)]
-    return np.array(reachable), columns, lambda: list(rules)
+    layouts = [made.subject.layout for made in previews]
+    return np.array(reachable), columns, list(zip(rules, layouts, strict=True))
 
 
 def _meets_all(made: Calibration) -> bool:
     result = made.required()
-    cells = cell_claims(result.rule, made.target, made.subject.layout)
-    return not result.not_met and all(claim.met for claim in cells)
+    return not (result.not_met or unmet_cells(result.rule, made.target, made.subject.layout))
 
 
-def _thresholds(rules: Sequence[ic.Rule | None]) -> dict[str, Floats]:
+def _thresholds(rules: Sequence[Shipped]) -> dict[str, Floats]:
     """Give each threshold a column. One of a class or a group has that in its name, as in "lower[north]"."""
-    rows = [thresholds_of(rule) for rule in rules]
+    rows = [thresholds_of(*own) for own in rules]
     names = dict.fromkeys(name for row in rows for name in row)
     return {name: np.array([row.get(name) for row in rows], float) for name in names}
-
-
-def thresholds_of(rule: ic.Rule | None) -> dict[str, float]:
-    """Name a rule's thresholds as the rule file does."""
-    if isinstance(rule, ic.BandRule):
-        return {"lower": rule.lower, "upper": rule.upper}
-    if isinstance(rule, ic.ConfidenceRule):
-        return {"tau": rule.tau}
-    if not isinstance(rule, ic.SplitRule):
-        return {}
-    cells = zip(rule.groups or range(len(rule.rules)), rule.rules, strict=True)
-    return {f"{name}[{cell}]": value for cell, own in cells for name, value in thresholds_of(own).items()}
 
 
 def varied(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, list[float]]]:

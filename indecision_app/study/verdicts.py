@@ -131,6 +131,12 @@ def cell_claims(rule: ic.Rule, target: Target, layout: Layout) -> list[Claim]:
     return [claim for group, (name, own) in groups for claim in within(own, (name,), group)]
 
 
+def unmet_cells(rule: ic.Rule, target: Target, layout: Layout) -> list[Claim]:
+    """The limits that are met somewhere, but not in these groups or classes, where nothing is decided for them."""
+    claims = cell_claims(rule, target, layout)
+    return [claim for claim in claims if not claim.met and claim.limit and rule.may_decide(claim.limit.rate.side)]
+
+
 def together(claims: list[Claim], counts: Counts, doubt: float = 1 - CONFIDENCE) -> dict[Claim, Finding]:
     """Findings whose intervals are widened, so that the chance that any of them misses is within `doubt`."""
     judged = [claim for claim in claims if claim.met and claim.rate.count(claim.outcome(counts).plain)[1]]

@@ -102,3 +102,24 @@ def test_the_command_takes_the_nouns(tmp_path, capsys):
     assert "<h1>Q3</h1>" in (tmp_path / "r.html").read_text()
     for bad in ("--volume=0", "--volume=2.5", "--names=a,b,c", "--names=a,a", "--title=two\nlines"):
         assert main([*command, bad]) == 2
+
+
+@pytest.mark.parametrize("names", [{"defaults": "bad", "repays": "good"}, ["defaults", "repays"], ["defaults", "x"]])
+def test_names_cannot_swap_the_classes(names):
+    with pytest.raises(ValueError, match="order"):
+        indecision.calibrate(FIRST, **CREDIT, delta=0.15, names=names)
+
+
+def test_the_methods_paragraph_hides_no_gap_and_no_failure():
+    assert (
+        "meet an NPV of 90% for “male”"
+        in indecision.calibrate(FIRST, **CREDIT, ppv=0.5, npv=0.9, each_group="sex").methods()
+    )
+    gappy = FIRST.assign(outcome=FIRST.outcome.mask(FIRST.index % 4 == 0), pair=FIRST.index // 2)
+    text = indecision.calibrate(gappy, **CREDIT, delta=0.15, unit="pair").methods()
+    assert "1,000 had no label" in text and "the units are independent" in text
+    fit = indecision.calibrate(LOANS, **CREDIT, npv=0.85, each_group="sex")
+    worse = LOANS.assign(outcome=LOANS.outcome.mask((LOANS.sex == "male") & (LOANS.index % 8 == 0), "defaults"))
+    assert "NPV, for male" in fit.methods(fit.check(worse))
+    with pytest.raises(ValueError, match="results of `check`"):
+        fit.methods(worse)

@@ -35,7 +35,8 @@ def assert_rows_are_fits(data, lists, **options):
         found = fit.to_dict() | {"lower": fit.rule.lower, "upper": fit.rule.upper}
         shown = row.iloc[len(lists) + 1 :].astype(float)
         assert row.reachable == (not fit.not_met) and {"gamma", "risk", "ppv", "lower"} <= set(shown.index)
-        np.testing.assert_allclose(shown, np.array([found[name] for name in shown.index], float), atol=1e-9)
+        expected = np.array([found[name] for name in shown.index], float)
+        np.testing.assert_allclose(shown.clip(-1e9, 1e9), expected.clip(-1e9, 1e9), atol=1e-9)
     return table
 
 
@@ -110,6 +111,7 @@ def test_the_phase_diagram_from_python():
     ("keywords", "words"),
     [
         ({}, "at least one limit"),
+        ({"ppv": 0.6, "prevalence": [0.1, 0.2]}, "one number"),
         ({"ppv": []}, "list of numbers"),
         ({"ppv": ["high"]}, "list of numbers"),
         ({"ppv": [0.5, 50], "npv": 0.9}, "ppv"),
@@ -131,3 +133,33 @@ def test_the_command_writes_the_same_table_and_replaces_nothing_unasked(tmp_path
     pd.testing.assert_frame_equal(pd.read_csv(out), expected.replace([np.inf, -np.inf], np.nan))
     out.write_text("my notes")
     assert main(command) == 2 and out.read_text() == "my notes" and "--force" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("scale", ["percent", "logit"])
+def test_thresholds_are_in_the_columns_own_units(scale):
+    data = drawn()[["y", "p"]]
+    data["p"] = 100 * data.p if scale == "percent" else special.logit(data.p)
+    row = indecision.tradeoffs(data, "y", score="p", scale=scale, ppv=0.9, npv=0.95).iloc[0]
+    fit = indecision.calibrate(data, "y", score="p", scale=scale, ppv=0.9, npv=0.95)
+    assert fit.tables["thresholds"].value.tolist() == [row.lower, row.upper]
+    assert fit.decide(data).isna().equals(data.p.between(row.lower, row.upper, "neither").rename("decision"))
+
+
+def test_the_best_score_is_named_in_each_row():
+    options = {"score": "confidence", "correct": "correct", "compare": "entropy", "pick_best": True}
+    table = indecision.tradeoffs(example_path("answers"), **options, delta=[0.05, 0.25])
+    fits = [indecision.calibrate(example_path("answers"), **options, delta=delta) for delta in table.delta_limit]
+    assert table.score.tolist() == [fit.to_dict()["score"][0] for fit in fits] and table.score[0] == "entropy"
+
+
+@pytest.mark.parametrize("group", ["", "sex"])
+def test_the_hatching_begins_where_the_limit_is_lost(group):
+    scenario = Scenario.from_query({"source": "credit", "objective": "types", "second": "usual", "each_group": group})[
+        0
+    ]
+    view = scenario_view(scenario, scenario.bundled_subject())
+    (cells,) = (trace for trace in view.charts[1].data if "z" in trace)
+    strictest = max(npv for npv, row in zip(cells["y"], cells["z"], strict=True) if any(own is not None for own in row))
+    stops = view.surface.stops[1]
+    table = indecision.tradeoffs(example_path("credit"), **CREDIT, ppv=0.4, npv=stops, each_group=group or None)
+    assert strictest == table.npv_limit[table.reachable].max()

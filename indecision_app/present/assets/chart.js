@@ -46,7 +46,7 @@ class Chart {
     this.note.textContent = spec.caption;
     this.legend.replaceChildren();
     // A chart that leads names its parts where they are, and keeps a key only for what it cannot.
-    const unnamed = (key) => key.kind === "ring" || (key.kind === "hatch" && spec.tab) || (key.kind === "line" && spec.legend.length + spec.labels.length > 1 && spec.data.filter((own) => own.line).length > 1);
+    const unnamed = (key) => key.kind === "ring" || (key.kind === "hatch" && spec.name === "map") || (key.kind === "line" && spec.legend.length + spec.labels.length > 1 && spec.data.filter((own) => own.line).length > 1);
     spec.legend.filter((key) => !this.leads || unnamed(key)).forEach((key) => this.addToLegend(key));
   }
 

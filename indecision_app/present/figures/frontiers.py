@@ -11,16 +11,21 @@ from ..words import Words, percent
 from .chart import ACCENT, DASHES, NEUTRAL, Chart, line_mark, rate_axis
 from .specs import Mark
 
-FAMILY = (0.0, 0.1, 0.2, 0.4, 0.6)
+FAMILY = (0.1, 0.2, 0.4, 0.6)
 SHADES = (NEUTRAL, "#56b4e9", "#009e73", "#cc79a7", ACCENT)
 GAMMAS = np.arange(0, 0.99, 0.02)
 
 
 def frontier_chart(words: Words, source: ic.Source, across: Span, up: Span) -> Chart:
     x, y = (rate_axis(limit_title(span.name), span.low, span.high) for span in (across, up))
-    chart = Chart("frontier", f"A curve for each share {words.undecided} (γ)", x, y, height=380, tab="Frontiers")
-    for gamma, shade, dash in zip(FAMILY, SHADES, DASHES, strict=True):
-        chart.line(percent(gamma) if gamma else "γ = 0%", *frontier(source, gamma, across, up), shade, dash)
+    chart = Chart("frontier", f"With at most this share {words.undecided} (γ)", x, y, height=380, tab="Frontiers")
+    last = np.empty(0)
+    shares = [source.least_gamma, *(gamma for gamma in FAMILY if gamma > source.least_gamma)]
+    for gamma, shade, dash in zip(shares, SHADES, DASHES, strict=False):
+        rates = frontier(source, gamma, across, up)
+        if not np.array_equal(last, rates, equal_nan=True):  # with ties, two shares may buy the same rules
+            chart.line(percent(gamma) if gamma else "γ = 0%", *rates, shade, dash)
+            last = np.array(rates)
     chart.place = lambda result: (result.rate(across.rate), result.rate(up.rate))
     if isinstance(source, ic.Sample):
         chart.caption = "These are the rates on this file, with no promise."
@@ -39,7 +44,7 @@ def limit_chart(words: Words, limit: ic.Limit) -> Chart:
     low, high = (min(0.5, limit.value), 1.0) if limit.at_least else (0.0, max(0.25, limit.value))
     across, up = rate_axis(reviewed_title(words)), rate_axis(f"{limit_title(limit.name)} asked for", low, high)
     chart = Chart("limit", "The trade-off: drag the point", across, up, click="frame")
-    chart.place = lambda result: (result.gamma, result.asked_or_got(limit))
+    chart.place = lambda result: (result.gamma, result.asked(limit))
     chart.key("this rule", "dot")
     return chart
 

@@ -34,8 +34,7 @@ def map_chart(found: LimitMap, title: str, across: Axis, up: Axis) -> Chart:
     chart.notes += _free_corner(found)
     if not found.met.all():
         unmet = contour_generator(found.x, found.y, (~found.met).astype(float), fill_type="OuterOffset")
-        # The hatching reaches right up to the last limits that are known to be met.
-        chart.data.append(_area(unmet, 0.001, {"fillpattern": HATCH}))
+        chart.data.append(_area(unmet, 0.5, {"fillpattern": HATCH}))
         chart.key("a limit is not met", "hatch", NEUTRAL)
     chart.data.append(
         {

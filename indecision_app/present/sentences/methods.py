@@ -7,8 +7,8 @@ import indecision_core as ic
 from ...study.checking import Check
 from ...study.signed import SignedRule
 from ...study.target import Target
-from ...study.verdicts import Verdict
-from ..grids import with_interval
+from ...study.verdicts import Verdict, unmet_cells
+from ..grids import claim_name, with_interval
 from ..rule_words import parts_in_words, rule_in_words
 from ..words import Words, capital, listing, number, percent, plain, without_blanks
 from . import targets
@@ -41,7 +41,9 @@ def methods(saved: SignedRule, words: Words, checks: Sequence[Check] = ()) -> st
 def _data(saved: SignedRule, words: Words) -> str:
     if "cases" not in saved.data:
         return saved.origin
-    return f"{words.so_many(saved.data['cases'])} ({saved.origin})"
+    lacking = {"unlabelled": "no label", "unscored": "no usable score"}
+    gaps = [f"{saved.data[key]:,} had {what}" for key, what in lacking.items() if saved.data.get(key)]
+    return f"{words.so_many(saved.data['cases'])} ({saved.origin})" + (f", of which {listing(gaps)}" if gaps else "")
 
 
 def _how(saved: SignedRule) -> str:
@@ -87,20 +89,25 @@ def _figures(saved: SignedRule, words: Words) -> str:
     sentence = f"{listing([sentence, *known])}."
     if result.not_met:
         sentence += f" It could not meet {targets.limits_in_words(result.not_met)}, and never decides that class."
+    if unmet := unmet_cells(saved.rule, saved.target, saved.layout):
+        sentence += f" It could not meet {targets.where_not_met(unmet)}, and leaves those decisions to review."
     return sentence
 
 
 def _promise(saved: SignedRule) -> list[str]:
     if promise := saved.kept_promise:
-        assumed = "This assumes that the rows are independent draws, and that the model was not fitted on them."
-        return [targets.promise(promise), assumed]
+        assumed = f"the {targets.drawn(promise)} are independent draws, and that the model was not fitted on them"
+        return [targets.promise(promise), f"This assumes that {assumed}."]
     return [] if "mixture" in saved.data else ["These figures carry no guarantee for new data."]
 
 
 def _checked(check: Check, words: Words) -> str:
-    names = targets.rate_names(words, check.saved.target.rates)
+    found, rates = check.rates | check.within, check.saved.target.rates
     shown = [claim for claim in check.rates if claim.limit] or list(check.rates)[:2]
-    figures = "; ".join(f"{names[claim.rate.name]}, {with_interval(check.rates[claim])}" for claim in shown)
+    shown += [claim for claim, own in check.within.items() if own.verdict is Verdict.CONTRADICTED][:MOST_PARTS]
+    figures = "; ".join(f"{claim_name(words, claim, rates)}, {with_interval(found[claim])}" for claim in shown)
     name = f"{check.reading.table.name} ({words.so_many(check.sample.total)})"
+    first_alarm = check.watch.alarm if check.watch else None
+    alarm = f" Watched over time, it raised an alarm from {first_alarm}." if first_alarm else ""
     own = " That is the rule's own data, and so no independent check." if check.on_own_rows else ""
-    return f"On {name}, the rates with 95% intervals were: {figures}.{VERDICTS[check.verdict]}{own}"
+    return f"On {name}, the rates with 95% intervals were: {figures}.{alarm}{VERDICTS[check.verdict]}{own}"

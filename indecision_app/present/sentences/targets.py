@@ -5,16 +5,18 @@ from collections.abc import Sequence
 import indecision_core as ic
 
 from ...study.target import Target
+from ...study.verdicts import Claim
 from ..refusals import in_words
 from ..words import Words, capital, exact_percent, listing, number, plain, without_blanks
 
+MOST_CELLS_NAMED = 5
 COUNTS_REVIEWS = {"sensitivity": " (caught or reviewed)", "specificity": " (cleared or reviewed)"}
 NO_PROMISE = (
     "No promise is made. This rule is the best case on this file, and on new data it will miss the target about half "
     "the time."
 )
 ASSUMPTION = (
-    "The promise assumes only that the labelled rows are independent draws from the cases that the rule will meet, and "
+    "The promise assumes only that the labelled {} are independent draws from the cases that the rule will meet, and "
     "that the model was not fitted on them. It does not assume calibrated scores. It covers one target: if you tried "
     "several and kept the one that looked best, check the rule on a second file."
 )
@@ -56,6 +58,18 @@ def rate_names(words: Words, rates: str) -> dict[str, str]:
 def limits_in_words(limits: Sequence[ic.Limit]) -> str:
     """Word the limits as nouns, as in "a PPV of 70% and an NPV of 90%"."""
     return " and ".join(in_words([limit]) + COUNTS_REVIEWS.get(limit.name, "") for limit in limits)
+
+
+def where_not_met(claims: Sequence[Claim]) -> str:
+    """Word some limits with their groups or classes, as in "an NPV of 90% for “male”"."""
+    limits = dict.fromkeys(claim.limit for claim in claims if claim.limit)
+
+    def cells(limit: ic.Limit) -> str:
+        names = [f"“{plain(': '.join(claim.cell))}”" for claim in claims if claim.limit == limit]
+        more = [f"{len(names) - MOST_CELLS_NAMED} more"] if len(names) > MOST_CELLS_NAMED else []
+        return listing([*names[:MOST_CELLS_NAMED], *more])
+
+    return ", or ".join(f"{in_words([limit])} for {cells(limit)}" for limit in limits)
 
 
 def _clause(limit: ic.Limit) -> str:
@@ -104,12 +118,17 @@ def _scope(made: ic.Promise) -> list[str]:
     return scope
 
 
+def drawn(made: ic.Promise) -> str:
+    """Name what the promise takes to be independent."""
+    return "units" if "units" in made.conditions else "rows"
+
+
 def promise_explained(made: ic.Promise) -> str:
     """Say what the confidence means, and what the promise rests on."""
     doubt = exact_percent(round(1 - made.confidence, 12))
     return (
         f"If you repeated this with fresh labelled data, at most {doubt} of the time would you get a rule that breaks "
-        f"its promise. {ASSUMPTION}"
+        f"its promise. {ASSUMPTION.format(drawn(made))}"
     )
 
 
@@ -178,8 +197,6 @@ def settings_in_force(words: Words, target: Target, *, on_data: bool) -> list[st
     layout, chips = words.layout, own_settings(words, target)
     if target.objective == "cost" and on_data and not target.recalibrate:
         chips.append("scores taken as they are")
-    if target.prevalence:
-        chips.append(f"{exact_percent(target.prevalence)} are really {words.name(1)}")
     if layout and layout.weight:
         largest = f", up to {number(target.max_weight)}" if target.max_weight else ""
         chips.append(f"weighted by {plain(layout.weight)}{largest}")
@@ -189,7 +206,7 @@ def settings_in_force(words: Words, target: Target, *, on_data: bool) -> list[st
 
 
 def own_settings(words: Words, target: Target) -> list[str]:
-    """Name those of the settings that belong to the target, and not to its population."""
+    """Name those of the settings that belong to the target, and not to its file."""
     chips = without_blanks(_where_it_applies(target))
     if target.max_gamma is not None:
         chips.append(f"at most {exact_percent(target.max_gamma)} {words.undecided}")
@@ -197,6 +214,8 @@ def own_settings(words: Words, target: Target) -> list[str]:
         chips.append("two free thresholds")
     if target.rates == "paper":
         chips.append("errors counted out of all decisions")
+    if target.prevalence:
+        chips.append(f"{exact_percent(target.prevalence)} are really {words.name(1)}")
     if target.reviewer_accuracy < 1:
         chips.append(f"reviewers are right {exact_percent(target.reviewer_accuracy)} of the time")
     if target.amount:

@@ -9,6 +9,7 @@ from ...study.checking import Check
 from ...study.flow import branches
 from ...study.signed import SignedRule
 from ...study.verdicts import Claim, Finding, Verdict, overall_claims
+from .. import grids
 from ..figures.chart import Chart
 from ..figures.flow import flow_chart
 from ..figures.promises import promise_chart
@@ -46,6 +47,7 @@ def handover_view(saved: SignedRule, made: Calibration | None, checks: Sequence[
         rule = rule_in_words(words, saved.rule, exact=saved.shows_every_digit)
         warnings = cautions.classes_never_decided(words, result) if result.not_met else []
     view = View(Frame("", [rule]), charts, leading=len(charts), warnings=warnings)
+    view.grids = grids.of_rule(words, saved.rule, exact=saved.shows_every_digit)
     view.chips = targets.settings_in_force(words, saved.target, on_data="mixture" not in saved.data)
     return view
 

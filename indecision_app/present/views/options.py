@@ -44,7 +44,7 @@ def with_options(view: View, options: Sequence[Option], shown: Result | None, wo
     table = OptionsData(
         header=["Target", *(figure.heading for figure in figures), "Against the rule on screen"],
         rows=[row(place, option) for place, option in enumerate(options)],
-        cannot_pin=_why_not_pinned(options, shown),
+        cannot_pin=_why_not_pinned(options),
     )
     results = {option.pin.letter: option.result for option in options if option.result}
     return replace(view, options=table, charts=[chart.pinned(results) for chart in view.charts])
@@ -69,9 +69,7 @@ def considered_view(options: Sequence[Option], chosen: Result, words: Words) -> 
     return View(Frame(""), grids=[grid])
 
 
-def _why_not_pinned(options: Sequence[Option], shown: Result | None) -> str:
-    if shown is None:
-        return "There is no rule to pin."
+def _why_not_pinned(options: Sequence[Option]) -> str:
     if any(option.on_screen for option in options):
         return "This one is pinned."
     return "Remove an option to pin another." if len(options) == len(LETTERS) else ""
@@ -102,6 +100,8 @@ def _target(option: Option, words: Words) -> str:
     parts = [targets.in_brief(words, target), *targets.own_settings(words, target)]
     if option.result and option.result.not_met:
         parts.append(f"not met: {targets.limits_in_words(option.result.not_met)}")
+    if option.unmet:
+        parts.append(f"not met: {targets.where_not_met(option.unmet)}")
     if option.result is None:
         parts.append("out of reach")
     elif option.result.promise is None and not option.pin.settings.get("promise", True) and target.limits:

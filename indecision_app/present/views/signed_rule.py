@@ -81,7 +81,7 @@ def own_rule_view(made: Calibration, words: Words) -> View:
     )
     if subject.sample:
         details.append(targets.promise_explained(result.promise) if result.promise else NOTHING_PROMISED)
-    tables = [*grids.of_rule(words, result.rule, exact=subject.sample is not None), *grids.of_cells(words, made)]
+    tables = grids.of_cells(words, made)
     return View(Frame(outcomes.headline(words, result), details), grids=[*tables, *grids.of_costs(words, made.target)])
 
 

@@ -141,7 +141,12 @@ class _Mapped(_Builder):
         self.key = (unmapped, self.across, self.up, words)
 
     def charts(self, *, brief: bool) -> list[Chart]:
-        return self.subject.remember(("map", *self.key), lambda: [self._map(brief=brief), self._frontiers()])
+        def made() -> list[Chart]:
+            if self.limits[0].rate.side == self.limits[1].rate.side:  # one threshold sets both, whatever is reviewed
+                return [replace(self._map(brief=brief), tab="")]
+            return [self._map(brief=brief), self._frontiers()]
+
+        return self.subject.remember(("map", *self.key), made)
 
     def _map(self, *, brief: bool) -> Chart:
         found = LimitMap.of(self.subject, self.target, self.across, self.up, brief=brief)
@@ -151,7 +156,7 @@ class _Mapped(_Builder):
         return replace(chart, click="limits", tab="Map", place=self._on_map)
 
     def _on_map(self, result: Result) -> tuple[float | None, float | None]:
-        return result.asked_or_got(self.limits[0]), result.asked_or_got(self.limits[1])
+        return result.asked(self.limits[0]), result.asked(self.limits[1])
 
     def _frontiers(self) -> Chart:
         return replace(frontiers.frontier_chart(self.words, self.subject.quick, self.across, self.up), click="limits")

@@ -343,3 +343,10 @@ def test_a_presets_note_is_only_for_its_own_target():
         assert preset.describes(preset.scenario.changed(cases="things"))
         setting = {"error_target": "delta", "error_types": "beta", "costs": "cap"}[preset.page]
         assert not preset.describes(preset.scenario.changed(**{setting: 0.3}))
+
+
+def test_frontiers_start_at_the_share_that_has_no_score():
+    text = ("y,p\n" + "".join(f"{k % 3 == 0 or k > 250:d},{k / 400 if k % 4 else ''}\n" for k in range(400))).encode()
+    subject = Subject.of(read_scores(open_table(text, "f.csv")), text)
+    frontiers = scenario_view(Scenario(objective="types"), subject).charts[2]
+    assert [curve["name"] for curve in frontiers.data] == ["25%", "40%", "60%"]

@@ -84,3 +84,11 @@ def test_the_report_lists_the_options_with_their_costs():
     (grid,) = considered_view(pins.options_of(now, subject), made.result, words_for(now, subject)).grids
     assert grid.header[-2] == "Cost" and grid.rows[1][-1] == "chosen" and "less in cost" in grid.rows[0][-1]
     assert grid.rows[1][-2] == f"{1000 * made.result.cost:,.0f}"
+
+
+def test_a_pin_keeps_its_population_and_names_a_group_that_it_fails():
+    rare = pinned(CREDIT, {"prevalence": 0.05, "ppv": 0.25, "npv": 0.98})
+    now = pinned(rare, {"prevalence": None, "ppv": 0.55, "npv": 0.92, "each_group": "sex"})
+    first, second = shown(now).options["rows"]
+    assert [text for text, _, _ in first["cells"]] == counts(rare) and "5% are really" in first["target"]
+    assert "not met: an NPV of 92% for “male”" in second["target"]
