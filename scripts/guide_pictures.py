@@ -42,10 +42,11 @@ def follow_the_guide(page: Page, past: Path, later: Path) -> None:
     take_picture(page, "target")
 
     driving.go(page, "Sign off")
-    second_file = page.get_by_text("Check it on a second file", exact=True)
-    second_file.click()
+    page.get_by_text("Check it on a second file", exact=True).click()
     driving.upload(page, later, which=-1)
-    second_file.evaluate("heading => heading.scrollIntoView()")
+    page.wait_for_timeout(1000)  # the section slides open
+    page.get_by_text("later.csv: read").evaluate("line => line.scrollIntoView({block: 'start'})")
+    page.mouse.wheel(0, -90)  # clear of the menu
     take_picture(page, "check")
 
     page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")

@@ -10,6 +10,7 @@ from ..words import exact_percent
 from .chart import NEUTRAL, Chart, tidy, trace
 from .specs import Axis, Label, Trace, TraceStyle
 
+LABEL_SIZE = np.array([0.1, 0.06])  # as shares of the width and the height
 HATCH = {"shape": "/", "fgcolor": NEUTRAL, "fillmode": "replace"}
 SHADE, CONTOUR = "rgba(224,168,0,0.13)", "#a07800"
 
@@ -27,10 +28,10 @@ def map_chart(found: LimitMap, title: str, across: Axis, up: Axis) -> Chart:
         if lines := cast(list[np.ndarray], contours.lines(level)):
             x, y = _joined(lines)
             chart.data.append(trace("", x, y, mode="lines", line={"color": CONTOUR, "width": 1}, hoverinfo="skip"))
-            if place % 2 == 0:
-                longest = max(lines, key=len)
-                middle = longest[len(longest) // 2].tolist()
-                chart.notes.append(Label(text=exact_percent(level), at=middle, colour="currentColor"))
+            longest = max(lines, key=len)
+            middle = longest[len(longest) // 2]
+            if place % 2 == 0 and _has_room(middle, chart.notes, found):
+                chart.notes.append(Label(text=exact_percent(level), at=middle.tolist(), colour="currentColor"))
     chart.notes += _free_corner(found)
     if not found.met.all():
         unmet = contour_generator(found.x, found.y, (~found.met).astype(float), fill_type="OuterOffset")
@@ -49,6 +50,11 @@ def map_chart(found: LimitMap, title: str, across: Axis, up: Axis) -> Chart:
         }
     )
     return chart
+
+
+def _has_room(at: np.ndarray, notes: list[Label], found: LimitMap) -> bool:
+    size = np.array([np.ptp(found.x), np.ptp(found.y)])
+    return all((np.abs(at - note["at"]) > LABEL_SIZE * size).any() for note in notes)
 
 
 def _free_corner(found: LimitMap) -> list[Label]:

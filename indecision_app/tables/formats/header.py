@@ -81,7 +81,8 @@ class _Body:
         return n_words + len(numbers) if are_classes else n_words
 
     def _repeats_a_text(self, row: list[str]) -> bool:
-        texts = {j: cell for j, cell in enumerate(row[: self.width]) if cell and j not in self.numeric}
+        numeric = set(self.numeric)
+        texts = {j: cell for j, cell in enumerate(row[: self.width]) if cell and j not in numeric}
         return any(self.columns[j].count(cell) > 1 for j, cell in texts.items())
 
 
