@@ -7,10 +7,9 @@ BIN := .venv/bin
 run: .venv/.app
 	$(BIN)/streamlit run app.py $(ARGS)
 
-# The tests in a browser spend much of their time waiting, so three workers suit two cores.
 test: .venv/.group-test
 	$(BIN)/python scripts/get_browser.py
-	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 # Exported SQL on Spark and MySQL too. MySQL is not in Debian, so it is tried only where micromamba can fetch it.
 test-engines: .venv/.group-engines
