@@ -66,7 +66,10 @@ CANNOT_APPLY = {
 
 @pytest.fixture(autouse=True)
 def _coarse_maps(monkeypatch):
-    monkeypatch.setattr(limit_map, "MOST_SOLVES", 1)  # they take most of the time, and only the point is compared
+    """The maps would take most of the time, and only the point on them is compared."""
+    for size in ("SIDE", "LEAST_SIDE", "MOST_SOLVES"):
+        monkeypatch.setattr(limit_map, size, 2)
+    monkeypatch.setattr(limit_map, "_edge", lambda *_: [])
 
 
 def simulated(kind, gaps):
