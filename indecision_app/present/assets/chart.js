@@ -38,7 +38,6 @@ class Chart {
     this.figure.dataset.chart = spec.name;
     this.figure.classList.toggle("ind-wide", spec.wide);
     this.stage.classList.toggle("ind-clickable", Boolean(spec.click));
-    this.stage.classList.toggle("ind-surface", spec.click === "limits");
     this.stage.classList.toggle("ind-shapeable", spec.grips.length > 0);
     this.stage.style.height = `${height}px`;
     this.axes.node.setAttribute("aria-label", `${spec.title}. ${spec.caption}`);

@@ -96,7 +96,8 @@ def _figures(saved: SignedRule, words: Words) -> str:
 
 def _promise(saved: SignedRule) -> list[str]:
     if promise := saved.kept_promise:
-        assumed = f"the {targets.drawn(promise)} are independent draws, and that the model was not fitted on them"
+        things = targets.independent_things(promise)
+        assumed = f"the {things} are independent draws, and that the model was not fitted on them"
         return [targets.promise(promise), f"This assumes that {assumed}."]
     return [] if "mixture" in saved.data else ["These figures carry no guarantee for new data."]
 

@@ -118,7 +118,7 @@ def _scope(made: ic.Promise) -> list[str]:
     return scope
 
 
-def drawn(made: ic.Promise) -> str:
+def independent_things(made: ic.Promise) -> str:
     """Name what the promise takes to be independent."""
     return "units" if "units" in made.conditions else "rows"
 
@@ -128,7 +128,7 @@ def promise_explained(made: ic.Promise) -> str:
     doubt = exact_percent(round(1 - made.confidence, 12))
     return (
         f"If you repeated this with fresh labelled data, at most {doubt} of the time would you get a rule that breaks "
-        f"its promise. {ASSUMPTION.format(drawn(made))}"
+        f"its promise. {ASSUMPTION.format(independent_things(made))}"
     )
 
 

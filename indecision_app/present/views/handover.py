@@ -27,14 +27,18 @@ def opening_verdict(saved: SignedRule, checks: Sequence[Check], words: Words) ->
     """The worst finding of the checks or, with none, how far the rule can be trusted as it stands."""
     if found := leading_verdict(checks, words):
         return found
+    return Verdict.DESCRIBED, _unchecked(saved, has_other_files=bool(checks))
+
+
+def _unchecked(saved: SignedRule, *, has_other_files: bool) -> str:
     if "mixture" in saved.data:
-        return Verdict.DESCRIBED, f"{stressed('This rule is exact for its mixture')}, and has not met real cases."
-    promise = saved.kept_promise
-    start = f"Promised at {exact_percent(promise.confidence)} confidence" if promise else "Nothing is promised"
-    if promise or not checks:
-        joined = ", but not yet checked" if promise else ", and the rule is not yet checked"
-        return Verdict.DESCRIBED, f"{stressed(start)}{joined} on a second file."
-    return Verdict.DESCRIBED, f"{stressed(start)}, so the other files only describe the rule."
+        return f"{stressed('This rule is exact for its mixture')}, and has not met real cases."
+    if promise := saved.kept_promise:
+        promised = stressed(f"Promised at {exact_percent(promise.confidence)} confidence")
+        return f"{promised}, but not yet checked on a second file."
+    if has_other_files:
+        return f"{stressed('Nothing is promised')}, so the other files only describe the rule."
+    return f"{stressed('Nothing is promised')}, and the rule is not yet checked on a second file."
 
 
 def handover_view(saved: SignedRule, made: Calibration | None, checks: Sequence[Check], words: Words) -> View:

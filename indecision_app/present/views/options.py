@@ -14,7 +14,7 @@ from .view import Frame, OptionData, OptionsData, View
 
 @dataclass(frozen=True)
 class _Figure:
-    """One column of the table. `amounts` are out of the volume, and None where an option has no such figure."""
+    """One column of the table. `amounts` give its bars, with None where an option has no such figure."""
 
     heading: str
     kind: str
