@@ -295,6 +295,20 @@ def running_sum(values: Floats | Mask) -> Floats:
     return np.cumsum(sums, out=sums)
 
 
+def stable_order(levels: Floats) -> Ints:
+    """What a stable `np.argsort` gives, several times quicker: each row's number rides in its level's last bits."""
+    index_bits = max(len(levels) - 1, 1).bit_length()
+    keys = (levels + 0.0).view(np.int64)
+    if levels.size and levels.min() < 0:  # the bits of negative floats run backwards
+        keys ^= (keys >> 63) & np.int64(2**63 - 1)
+    keys &= -(1 << index_bits)
+    keys |= np.arange(len(levels))
+    keys.sort()
+    keys &= (1 << index_bits) - 1
+    nearly = levels[keys]  # only levels that differ in those last bits alone can be out of order
+    return keys[np.argsort(nearly, kind="stable")] if (nearly[1:] < nearly[:-1]).any() else keys
+
+
 def count_ladder(levels: Floats, marks: Floats | Mask, counts: Floats | None, *, descending: bool) -> CountedLadder:
     """The ladder of a sample's rows. `marks` holds each row's flag or cost, `counts` how many cases it stands for."""
     if counts is None and marks.dtype == bool:

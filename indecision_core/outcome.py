@@ -69,7 +69,8 @@ class Outcome:
         If a class is absent, only rates within the other can be known. If the labels miss some cases, none can.
         """
         shares, totals = np.array([1 - prevalence, prevalence]), whole.counts[:2].sum(axis=1)
-        if not totals.any() or (whole.weighted and whole.counts[-1].sum() > MOST_UNSEEN * whole.total):
+        misses_some = whole.counts[-1].sum() > MOST_UNSEEN * whole.total if whole.weighted else not whole.knows_classes
+        if misses_some or not totals.any():
             return replace(self.as_counted, spread=self.spread, unseen=np.ones(self.counts.shape, bool))
         if not totals.all():
             unseen, lacking = np.zeros(self.counts.shape, bool), int(totals.argmin())
@@ -142,7 +143,15 @@ class Outcome:
         decided = self.counts[:, :-1].sum(axis=1)
         wrong = [*self.class_errors, decided[-2]]
         risks = [*(ratio(*pair) for pair in zip(wrong, decided[:-1], strict=True)), None]
-        return [(ratio(own, row.sum()), risk) for own, row, risk in zip(decided, self.counts, risks, strict=True)]
+        shares = [ratio(own, row.sum()) for own, row in zip(decided, self.counts, strict=True)]
+        if not self.knows_classes:
+            shares[:-1] = [None] * (len(shares) - 1)
+        return list(zip(shares, risks, strict=True))
+
+    @property
+    def knows_classes(self) -> bool:
+        """Whether the labels show how each class is shared out, which they do not if some decision lacks them."""
+        return self.unseen is None or not self.unseen.all(axis=0).any()
 
     @property
     def errors(self) -> float:

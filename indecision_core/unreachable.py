@@ -87,7 +87,24 @@ class FailedGroups:
     names: tuple[str, ...]
 
 
-Details = Unproven | SmallClasses | NoSide | OverCap | OffCentre | BlankGroups | FailedGroups
+@dataclass(frozen=True)
+class OutsideWindow:
+    """The labels speak only for deciding this `side`: 1 for a PPV, 0 for an NPV, or None for an error rate."""
+
+    side: int | None
+
+
+@dataclass(frozen=True)
+class ThinWindow:
+    """No rule in a window keeps the limit. The `nearest` limit, if there is one, can be kept."""
+
+    nearest: tuple[StatedLimit, ...]
+    planned: bool
+
+
+Details = (
+    Unproven | SmallClasses | NoSide | OverCap | OffCentre | BlankGroups | FailedGroups | OutsideWindow | ThinWindow
+)
 
 
 class Unreachable(Exception):

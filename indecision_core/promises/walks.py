@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from math import ceil, log
 
 import numpy as np
@@ -20,6 +20,7 @@ from ..unreachable import Unproven, Unreachable
 
 MOST_TESTS, MOST_WALKS = 4096, 6
 CRAMPED = (2.5, 6)  # rows, as multiples of the fewest that could show δ
+MAIN_LEVEL, EARLY_START = 0.9, 0.4  # in a window: the main walk's share of α, and the other's start as a share of its
 ADVICE_CHANCE = 0.8  # that the number of rows named in a refusal will do
 QUANTILES = (np.arange(32) + 0.5) / 32
 
@@ -86,6 +87,20 @@ def side_walks(rows: int, delta: float, confidence: float) -> Walks:
     while ranks[-1] // 3 >= rows_for(delta, confidence) and len(ranks) < MOST_WALKS:
         ranks.append(ranks[-1] // 3)
     return tuple(_start(rows, delta, rank, (1 - confidence) / len(ranks)) for rank in ranks)
+
+
+@cache
+def window_walks(main: float) -> Starts:
+    """For a window, which ends near the limit: the main walk starts late, at this share of the rows."""
+
+    @lru_cache(maxsize=4096)
+    def starts(rows: int, delta: float, confidence: float) -> Walks:
+        alpha, start = 1 - confidence, partial(_start, rows, delta)
+        late = start(ceil(main * rows), MAIN_LEVEL * alpha)
+        early = start(ceil(main * rows * EARLY_START), (1 - MAIN_LEVEL) * alpha)
+        return (early, late) if early[0] < late[0] else (start(ceil(main * rows), alpha),)
+
+    return starts
 
 
 @lru_cache(maxsize=4096)

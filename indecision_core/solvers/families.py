@@ -5,7 +5,7 @@ from ..promises.walks import Starts, walks
 from ..sources.sample import Sample
 from ..sources.source import Source, check_source
 from .free_band import FreePair
-from .nested import Accepting, Centred, Family
+from .nested import Centred, Family, OneSide
 
 
 def family_of(source: Source, band: str | None, starts: Starts = walks) -> Family:
@@ -16,7 +16,7 @@ def family_of(source: Source, band: str | None, starts: Starts = walks) -> Famil
     if band in ("free", "accept") and source.n_classes > 2:
         raise ValueError(f'band="{band}" needs 2 classes, got {source.n_classes}')
     if band == "accept":
-        return Accepting(source)
+        return OneSide(source)
     # A mixture's posteriors are true, so its best pair of thresholds is the centred one.
     if isinstance(source, Sample) and (band == "free" or source.direction):
         return FreePair(source)

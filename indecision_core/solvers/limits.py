@@ -18,11 +18,12 @@ from ..promises.walks import Starts, class_walks, walks
 from ..rates import GAMMA, Limit, limits_of
 from ..rules.rule import Rule
 from ..rules.split import SplitRule
+from ..sources.labelling import Window
 from ..sources.source import Cases, Source
 from ..sources.thresholds import positions
 from ..tolerances import NEGLIGIBLE
 from ..unreachable import Unreachable
-from . import refusals, validity
+from . import refusals, validity, windowed
 from .families import family_of
 from .nested import laxest_within
 from .sides import Pair, Sides
@@ -133,8 +134,7 @@ class Request:
             self._require_room(source, self.spend)
         if self.cap:
             self._require_room(source, self.cap.value)
-        if self.confidence is not None:
-            source.require_fair_labels(by_class=any(limit.rate.out_of == "class" for limit in self.limits))
+        self._require_labels_fit(source)
         found = self._rule_under(self.cap, source) if self.cap else self._rule_for(source)
         if self.confidence is None:
             return found
@@ -145,9 +145,20 @@ class Request:
             each_group=self.each_group,
             prevalence=source.prevalence,
             max_weight=source.weighting.max_weight if source.weighting else None,
-            units=source.repeats > 0,
+            units=source.by_unit,
         )
         return replace(found, promise=promise.kept_by(found.rule))
+
+    def _require_labels_fit(self, source: Source) -> None:
+        """Refuse labels that do not speak for the cases that these limits are about."""
+        if (window := source.window) and self.limits:
+            sides = windowed.window_sides(self.limits, self.band, each_class=self.each_class)
+            # With weights or units, a cap is tested on the labelled rows.
+            cap_needs_all = self.cap and self.confidence and (source.weighting or source.by_unit)
+            if window.side not in sides or cap_needs_all:
+                raise windowed.not_served(window, self.band)
+        elif self.confidence is not None:
+            source.require_fair_labels(by_class=any(limit.rate.out_of == "class" for limit in self.limits))
 
     def _require_room(self, source: Source, share: float) -> None:
         """Refuse a share to review that the cases with no score, or no group, already exceed."""
@@ -193,11 +204,14 @@ class Request:
         """Hand the limits to the shape of rule that serves them."""
         if self.each_group:
             return replace(self, each_group=False)._by_cell(source, "group")
+        if source.window and self.limits:
+            return self._in_window(source, source.window)
         if self.by_sides:
             return self._by_sides(source, self.limits)
         family = family_of(source.labelled_part if self.confidence else source, self.band, self.starts)
         if not self.limits:
-            return family.spending(self.spend or 0)
+            spent = family.spending(self.spend or 0)
+            return spent if source.knows_errors(self.band, spent.gamma) else replace(spent, risk=None)
         delta = self.limits[0].most
         if self.each_class and source.n_classes > 2:
             return replace(self, each_class=False, starts=class_walks)._by_cell(source, "class")
@@ -206,6 +220,12 @@ class Request:
         if found := laxest_within(source, family, delta, self.confidence):
             return found
         raise refusals.no_threshold(source, family, delta, self.confidence) if self.explain else Unreachable("")
+
+    def _in_window(self, source: Source, window: Window) -> Answer:
+        limit = self.limits[0]
+        if found := windowed.laxest_inside(source, window, limit, self.confidence):
+            return found
+        raise windowed.nothing_inside(source, window, limit, self.confidence) if self.explain else Unreachable("")
 
     def _by_sides(self, source: Source, limits: Sequence[Limit]) -> Answer:
         each = shared_confidence(limits, self.confidence)
@@ -267,7 +287,9 @@ class Request:
         with suppress(Unreachable):
             if spend is not None:
                 cell.require_room(spend)
-            if self.confidence is not None:
+            if cell.window:
+                self._require_labels_fit(cell)
+            elif self.confidence is not None:
                 cell.require_fair_labels()
             return replace(self, spend=spend)._rule_for(cell)
         return None

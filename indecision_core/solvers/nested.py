@@ -83,18 +83,21 @@ class Centred:
         return self._rule(self.source.cases(), position)
 
 
-class Accepting(Centred):
-    """Accept the surest answers and escalate the rest: class 1, "the answer is right", is all that is ever decided."""
+@dataclass(frozen=True)
+class OneSide(Centred):
+    """Decide one class alone. To accept the surest answers is to decide class 1: "the answer is right"."""
+
+    side: int = 1
 
     def _ladder(self, cases: Cases) -> Ladder:
-        return cases.from_high
+        return cases.from_high if self.side == 1 else cases.from_low
 
     def _rule(self, cases: Cases, position: float) -> Rule:
-        return cases.band_rule(0, position)
+        return cases.band_rule(0, position) if self.side == 1 else cases.band_rule(position, 0)
 
     def tested(self) -> tuple[Tests, Ladder]:
         # This side may take all of the file, so it has the same walks as a centred band.
-        return self.source.tests(1, self.starts), self.source.cases().from_high
+        return self.source.tests(self.side, self.starts), self._ladder(self.source.cases())
 
 
 def laxest_within(source: Source, family: Family, delta: float, confidence: float | None) -> Answer | None:

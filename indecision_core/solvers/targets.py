@@ -28,6 +28,7 @@ from .limits import meet
 from .nested import promised_answer
 from .sides import Frontier, Sides
 from .validity import promised_at
+from .windowed import window_family, window_sides
 
 REDRAWS = 100
 
@@ -160,6 +161,8 @@ def neyman_pearson(
 def risk_curve(source: Source, *, band: str | None = None) -> RiskCurve:
     """Errors ÷ decided cases against the share left undecided. On data, one point for each distinct confidence.
 
+    If the labels lie in a window, the curve has only the rules that stay inside it, and may be empty.
+
     Parameters
     ----------
     source : Sample or Mixture
@@ -177,7 +180,11 @@ def risk_curve(source: Source, *, band: str | None = None) -> RiskCurve:
     """
     family = family_of(source, band)
     source.require_labels()
-    return family.curve()
+    curve = family.curve()
+    if source.window is None:
+        return curve
+    known = source.knows_errors(band, curve.gamma)
+    return RiskCurve(curve.gamma[known], curve.risk[known], curve.decided[known])
 
 
 def lowest_delta(source: Source, *, confidence: float | None = 0.95, band: str | None = None) -> float | None:
@@ -199,7 +206,13 @@ def lowest_delta(source: Source, *, confidence: float | None = 0.95, band: str |
     0.02952
     """
     family = family_of(source, band)
-    if (level := promised_at(source, limits_of(delta=0.5), confidence)) is None:
+    level = promised_at(source, limits_of(delta=0.5), confidence)
+    if window := source.window:
+        if window.side not in window_sides(limits_of(delta=0.5), band, each_class=False):
+            return None
+        tests, ladder = window_family(source, window).tested()
+        return tests.lowest_delta(level) if level else ladder.least_risk()
+    if level is None:
         return family.least_risk()
     if source.uneven_labels:
         return None
@@ -279,8 +292,8 @@ def _projected(
     check_source(sample)
     family = family_of(sample.labelled_part, band)
     sample.require_labels()
-    if sample.weighting:
-        raise ValueError("what more labels would bring is not estimated for weighted rows")
+    if sample.weighting or sample.window:
+        raise ValueError("what more labels would bring is not estimated for weighted rows, or for labels in a window")
     check_range("factor", np.array([factor]), 1, 1e15 / sample.total, "at least 1")
     trials, levels = family.tested()[0], (check_rate("delta", delta), check_rate("confidence", confidence))
     positions = sorted((file.certify(*levels) or 0 for file in files(cast(Trials, trials))), reverse=True)
@@ -327,7 +340,7 @@ def frontier(
     ]
     sides = Sides(source, source.cases(), shared_confidence(limits, promised_at(source, limits, confidence)))
     pair = sides.within(limits) if beta is not None else sides.spending(limits[0], values.get("gamma", 0.0))
-    if sides.confidence and source.uneven_labels:
+    if source.window or (sides.confidence and source.uneven_labels):
         return Frontier.of(sides, pair, types, refused=True)
     too_much_review = gamma is not None and sides.gamma(pair) > values["gamma"] + NEGLIGIBLE
     return Frontier.of(sides, pair, types, refused=too_much_review)

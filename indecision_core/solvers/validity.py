@@ -63,7 +63,7 @@ def promised_at(source: Source, limits: Sequence[Limit], confidence: float | Non
             continue
         if source.n_classes != 2:
             raise ValueError(f"limits on the {limit.title} need 2 classes, got {source.n_classes}")
-        if not source.class_totals[1 - side]:
+        if not source.class_totals[1 - side] and not source.window:  # a window may well hold no mistake
             raise ValueError(f"there are no {CLASS_NOUNS[1 - side]}, so the {limit.title} is undefined")
         if confidence and limit.rate.out_of == "decisions":
             raise ValueError('on data, rates="paper" carries no guarantee; pass confidence=None for the plug-in rule')

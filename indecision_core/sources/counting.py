@@ -29,7 +29,18 @@ def as_sampled(weighted: WeightedRows, decisions: Ints, strata: Strata | None) -
         outcome = Outcome(_table(rows, decisions, masses), rows.unscored, unweighted=plain, spread=spread)
     if rows.labels is None or not outcome.counts[-1].any():
         return outcome
+    if rows.window and strata is None:
+        return _in_window(outcome, rows, masses, decisions)
     return outcome.audited(audit(rows, masses, decisions, strata or strata_of(rows, decisions)))
+
+
+def _in_window(outcome: Outcome, rows: Rows, masses: Floats | None, decisions: Ints) -> Outcome:
+    """Inside, the labels need no weights. Nothing is known of a decision that is given to any case outside."""
+    outside = ~rows.in_window
+    unseen = np.zeros(outcome.counts.shape, bool)
+    unseen[:, np.flatnonzero(np.bincount(decisions[outside].astype(np.intp) + 1)) - 1] = True
+    strata = Strata(2 * (decisions.astype(np.intp) + 1) + outside, uneven=False)
+    return replace(outcome, unseen=unseen, audit=audit(rows, masses, decisions, strata))
 
 
 def _spread(rows: Rows, decisions: Ints, weights: Floats | None, heaviest_unseen: float) -> Spread:

@@ -41,7 +41,11 @@ class Evidence:
         if self.whole:
             return self.whole.independent[self.index]
         rows = self._weighted.rows
-        return rows.labelled if rows.units is None else draws.one_row_each(rows.hashes, rows.units, rows.labelled)
+        if rows.units is None:
+            return rows.labelled
+        if rows.window and rows.window.start is None:  # a unit with one alert in many rows must not count in full
+            return rows.any_row_of_each_unit & rows.labelled
+        return draws.one_row_each(rows.hashes, rows.units, rows.labelled)
 
     @cached_property
     def tested(self) -> Floats:
@@ -89,8 +93,9 @@ class Evidence:
         return Shift(prevalence, (self.class_rows(0), self.class_rows(1))) if prevalence else None
 
     def allowing(self, decision: int, errors: Numbers) -> Ints:
-        own = self.like_each_class.deciding(decision)
-        positions = own.reach(own.marked, errors + 0.5)
+        own, labelling = self.like_each_class.deciding(decision), self._weighted.rows.labelling
+        mistakes = own.errors if labelling and labelling.skipped else own.marked  # a skipped row may be of either class
+        positions = own.reach(mistakes, errors + 0.5)
         return self.ladders.deciding(decision).furthest_with(own, positions, descending=decision == 1)
 
     def tests(self, decision: int | None, starts: Starts) -> Tests:

@@ -10,6 +10,7 @@ from ..checks import Floats, Index, Ints, Mask
 from ..scores import Scores
 from ..tolerances import FAR
 from . import draws
+from .labelling import Labelling, Window
 
 UNLABELLED = -1
 
@@ -33,8 +34,9 @@ class Rows:
         counts: Floats | None = None,
         sampling_weights: Floats | None = None,
         units: Ints | None = None,
+        labelling: Labelling | None = None,
     ) -> None:
-        self.scored, self.labels, self.counts = scored, labels, counts
+        self.scored, self.labels, self.counts, self.labelling = scored, labels, counts, labelling
         self.sampling_weights, self.units, self.n_classes = sampling_weights, units, scored.n_classes
         self.total = len(scored) if counts is None else round(counts.sum())
         self.unscored = 0 if scored.missing is None else self.count(scored.missing)
@@ -54,6 +56,7 @@ class Rows:
             pick(self.counts, index) if counts is None else counts,
             pick(self.sampling_weights, index),
             pick(self.units, index),
+            self.labelling or (Labelling(self.window) if self.window else None),
         )
 
     def count(self, chosen: Mask) -> int:
@@ -110,6 +113,13 @@ class Rows:
         return self.total - self.unlabelled - int(np.count_nonzero(np.bincount(self.units[self.labelled])))
 
     @property
+    def by_unit(self) -> bool:
+        """Whether a promise rests on only one of each unit's rows. A plan, or a cut-off, labels few of the others."""
+        if self.units is None:
+            return False
+        return self.repeats > 0 or bool((self.labelling or self.window) and np.bincount(self.units).max() > 1)
+
+    @property
     def _compared(self) -> tuple[list[Floats], Index]:
         """The orders that labelling might follow, and the independent rows on which to test that."""
         rows = self.with_scores if self.units is None else self.has_score & self.any_row_of_each_unit
@@ -121,13 +131,15 @@ class Rows:
         """Whether having a label plainly depends on the score."""
         if self.labels is None or not self.unlabelled:
             return False
+        if self.labelling:
+            return self.labelling.window is not None
         orders, rows = self._compared
         return any(uneven_stretch(order, self.labelled[rows], pick(self.counts, rows)) for order in orders)
 
     @cached_property
     def weights_undo_labelling(self) -> bool:
         """Whether the sampling weights make the labelled rows, which follow the score, like all the rows."""
-        if self.sampling_weights is None or not self.labels_follow_scores:
+        if self.sampling_weights is None or self.labelling or not self.labels_follow_scores:
             return False
         orders, rows = self._compared
         weights = (self.sampling_weights * self.labelled)[rows]
@@ -136,6 +148,18 @@ class Rows:
     @property
     def uneven_labels(self) -> bool:
         return self.labels_follow_scores and not self.weights_undo_labelling
+
+    @cached_property
+    def window(self) -> Window | None:
+        """The cases that the labels speak for, if those are only the surest: by a plan, or as with alerts."""
+        if self.labelling:
+            return self.labelling.window
+        return Window.around(self.scored, self.labelled) if self.uneven_labels else None
+
+    @cached_property
+    def in_window(self) -> Mask:
+        assert self.window is not None
+        return self.window.holds(self.scored)
 
     @property
     def labels_reach_all(self) -> bool:
@@ -147,14 +171,18 @@ class Rows:
         """Under uneven labels, how many rows with scores like its own each labelled row stands for."""
         if not self.uneven_labels:
             return None
-        likeliest = np.zeros(len(self), np.int8) if self.n_classes == 2 else self.scored.top[0]
         masses = self.cases if self.sampling_weights is None else self.cases * self.sampling_weights
+        if self.window:
+            return Strata(self.in_window.astype(np.intp), uneven=True).label_weights(self.labelled, masses)
+        likeliest = np.zeros(len(self), np.int8) if self.n_classes == 2 else self.scored.top[0]
         return Strata.of(likeliest, self.levels, self.labelled, self.counts).label_weights(self.labelled, masses)
 
     @property
     def unscored_labelled_more(self) -> bool:
         """Whether the cases with no score are plainly more likely to have a label than the others."""
         missing, labelled = self.scored.missing, self.labelled
-        if missing is None or self.count(missing & labelled) * self.total <= self.unscored * self.count(labelled):
+        if missing is None or self.labelling:
+            return False
+        if self.count(missing & labelled) * self.total <= self.unscored * self.count(labelled):
             return False
         return uneven_stretch(missing.astype(float), labelled, self.counts) is not None

@@ -25,6 +25,7 @@ from ..tolerances import ROUNDING
 from ..unreachable import Unreachable
 from . import counting, inputs, overlap, thresholds
 from .evidence import Evidence
+from .labelling import Labelling, Window
 from .ladders import Ladders
 from .memory import Memory
 from .rows import Rows
@@ -53,6 +54,8 @@ class Sample(Source):
         Sampling weights. The labelled rows then stand for the whole population.
     units : (n,) array, optional
         The patient or customer. A promise then rests on one row of each, drawn at random.
+    labelling : Labelling, optional
+        How a plan chose the labelled rows.
 
     Examples
     --------
@@ -75,6 +78,7 @@ class Sample(Source):
         groups: ArrayLike | None = None,
         weights: ArrayLike | None = None,
         units: ArrayLike | None = None,
+        labelling: Labelling | None = None,
     ) -> None:
         check_option("direction", direction, (None, "higher", "lower"))
         scored = scores if isinstance(scores, Scores) else inputs.checked_scores(scores, direction)
@@ -88,6 +92,7 @@ class Sample(Source):
             inputs.checked_counts(counts, len(scored)),
             inputs.checked_weights(weights, len(scored)),
             inputs.unit_numbers(units, len(scored)),
+            labelling,
         )
         if rows.unscored == rows.total:
             raise ValueError("no row has a score")
@@ -180,7 +185,7 @@ class Sample(Source):
             return self, slice(None)
         kept = np.flatnonzero(self.evidence.one_row_a_unit())
         part = self._weighted.part(kept)
-        rows = Rows(part.rows.scored, part.rows.labels, sampling_weights=part.rows.sampling_weights)
+        rows = Rows(part.rows.scored, part.rows.labels, None, part.rows.sampling_weights, None, part.rows.labelling)
         return Sample._of(replace(part, rows=rows)), kept
 
     def cells(self, by: str) -> list[Source | None]:
@@ -229,6 +234,18 @@ class Sample(Source):
         return self.rows.repeats
 
     @property
+    def by_unit(self) -> bool:
+        return self.rows.by_unit
+
+    @property
+    def window(self) -> Window | None:
+        return self.rows.window if self.has_labels else None
+
+    @cached_property
+    def unseen_share(self) -> float:
+        return self._weighted.mass_of(~self.rows.in_window) / self.mass if self.window else 0.0
+
+    @property
     def uneven_labels(self) -> bool:
         return self.rows.uneven_labels
 
@@ -243,7 +260,7 @@ class Sample(Source):
     @cached_property
     def auc(self) -> float | None:
         """P(a positive outscores a negative), ties counting half; None unless two classes occur."""
-        if self.labels is None or self.n_classes > 2:
+        if self.labels is None or self.n_classes > 2 or self.unseen_share:
             return None
         positives, negatives = self.from_low.marked, self.from_low.unmarked
         return ratio(np.diff(positives) @ (negatives[1:] + negatives[:-1]) / 2, positives[-1] * negatives[-1])
@@ -251,7 +268,7 @@ class Sample(Source):
     @cached_property
     def accuracy(self) -> float | None:
         """Of the cases with a score and a label, the share whose most probable class is the true one."""
-        if self.labels is None or self.direction:
+        if self.labels is None or self.direction or self.unseen_share:
             return None
         judged, right = self.rows.judged, self.scored.top[0] == self.labels
         return ratio(self._weighted.mass_of(judged & right), self._weighted.mass_of(judged))

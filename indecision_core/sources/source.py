@@ -14,6 +14,7 @@ from ..rules.split import SplitRule
 from ..scores import Scores
 from ..tolerances import LEAST_SHARE, NEGLIGIBLE
 from ..unreachable import Cause, Unreachable
+from .labelling import Window
 from .weighting import Weighting
 
 Loss = Callable[[Ints], Floats | Mask]  # from each case's true class to what is marked on it
@@ -100,6 +101,23 @@ class Source(Protocol):
         return False
 
     @property
+    def window(self) -> Window | None:
+        """The cases that the labels speak for, if those are only the surest."""
+        return None
+
+    @property
+    def unseen_share(self) -> float:
+        """The share that lies outside the window."""
+        return 0.0
+
+    def knows_errors(self, band: str | None, gamma: Floats | float) -> Mask:
+        """Whether the labels speak for all that a rule of this shape decides, with each share γ undecided."""
+        if self.window is None or not self.unseen_share:
+            return np.full(np.shape(gamma), True)
+        own_shape = band == "accept" if self.window.side == 1 else self.window.side is None and band != "free"
+        return np.asarray(gamma >= self.unseen_share - NEGLIGIBLE) & own_shape
+
+    @property
     def least_gamma(self) -> float:
         """The share that has no score, and so goes to review under any rule."""
         return 0.0
@@ -122,6 +140,11 @@ class Source(Protocol):
     def repeats(self) -> int:
         """How many labelled cases repeat the unit of another."""
         return 0
+
+    @property
+    def by_unit(self) -> bool:
+        """Whether a promise rests on only one of each unit's rows."""
+        return False
 
     @property
     def prevalence(self) -> float | None:
