@@ -13,6 +13,7 @@ lazy from .calibrating import calibrate, load
 lazy from .comparing import tradeoffs
 lazy from .exploring import App, explore
 lazy from .fit import Check, Fit
+lazy from .planning import Plan, plan
 lazy from .plots import Mixture, plot, plot_phase
 
 __all__ = [
@@ -20,10 +21,12 @@ __all__ = [
     "Check",
     "Fit",
     "Mixture",
+    "Plan",
     "Unreachable",
     "calibrate",
     "explore",
     "load",
+    "plan",
     "plot",
     "plot_phase",
     "tradeoffs",

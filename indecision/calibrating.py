@@ -118,6 +118,8 @@ def calibrate(data: Data | None = None, label: Column | None = None, **keywords:
         The predicted class, when the score is the confidence in it.
     correct : column
         Whether an answer was right, when the score is the confidence in it. Answers are then accepted or escalated.
+    answers : bool
+        The same for answers that nobody has marked yet.
     count : column
         How many identical cases each row stands for.
     ignore : value or list

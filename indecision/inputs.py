@@ -140,6 +140,18 @@ def spelt(values: Sequence[object]) -> list[str]:
     return [value if isinstance(value, str) else as_text(_cells([value], "a value"))[0].as_py() for value in values]
 
 
+def as_texts(column: object) -> list[str]:
+    """Spell a column's values as the cells of a table are, with "" for a gap."""
+    cells = _cells(column, "the labels")
+    whole = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    return [text.strip() for text in as_text(whole).to_pylist()]
+
+
+def choices_of(keywords: Mapping[str, object]) -> Choices:
+    """Read keywords that hold no column."""
+    return Choices.stated({name: _as_flag(name, value) for name, value in keywords.items() if value is not None})
+
+
 def _as_flag(name: str, value: Any) -> object:
     if name == "read_as" and isinstance(value, Mapping):
         return tuple("=".join(spelt(pair)) for pair in value.items())

@@ -50,6 +50,7 @@ class TruthKeywords(LaterKeywords, total=False):
 class ReadingKeywords(TruthKeywords, total=False):
     positive: Value
     direction: Literal["higher", "lower"] | None
+    answers: bool | None
 
 
 class DecideKeywords(LaterKeywords, total=False):
@@ -111,6 +112,19 @@ class CalibrateKeywords(TargetKeywords[float], WordKeywords, total=False):
     out: Place | None
     report: Place | None
     force: bool
+
+
+class PlanKeywords(TargetKeywords[float], WordKeywords, total=False):
+    pass
+
+
+class AddKeywords(TypedDict, total=False):
+    """What new truths mean."""
+
+    positive: Value
+    ignore: Value | Iterable[Value]
+    other: Value | Iterable[Value]
+    read_as: Mapping[Value, Value] | str | Sequence[str] | None
 
 
 # What other libraries call a limit, and how it is stated here.

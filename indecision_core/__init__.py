@@ -8,6 +8,8 @@ from .intervals import exact_interval
 from .ladder import RiskCurve
 from .outcome import Answer, OperatingPoint, Outcome
 from .phase import PhasePoint, phase_asymptotes, phase_boundary, phase_cell, phase_diagram, phase_need
+from .planning.planner import Planner
+from .planning.pool import Pool
 from .promises.promise import Promise
 from .promises.watch import evidence
 from .rates import ERROR_TYPES, GAMMA, RISK, USUAL_RATES, Limit, Rate, limits_of
@@ -36,6 +38,7 @@ from .solvers.targets import (
     projected_range,
     risk_curve,
 )
+from .sources.labelling import Labelling, Window
 from .sources.mixture import Mixture, Region
 from .sources.sample import Sample
 from .sources.source import Source

@@ -81,6 +81,9 @@ def _column_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--correct", help='whether an answer was right, which the score is the confidence in; "" for none'
     )
+    group.add_argument(
+        "--answers", action="store_true", default=None, help="the score is the confidence in an answer not yet marked"
+    )
     _population_columns(group)
 
 
@@ -134,6 +137,18 @@ def _target_options(parser: argparse.ArgumentParser, heading: str, **limit: Any)
     )
 
 
+def _plan_parser(plan: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    _file_options(plan)
+    plan.add_argument("filled", type=Path, nargs="*", help="sheets that have been filled in; they record the plan")
+    plan.add_argument("--labels", type=_number, help="how many rows can be labelled; without it, only the estimate")
+    plan.add_argument("--out", type=Path, help="write the next sheet (.csv or .xlsx) or, after the last, the rule file")
+    plan.add_argument("--report", type=Path, help="after the last sheet, write an HTML report")
+    _column_options(plan)
+    _target_options(plan, "target (rates as 0.05 or 5%)", type=_rate)
+    _word_options(plan)
+    return plan
+
+
 def _parser() -> argparse.ArgumentParser:
     about = "With no command, start the app; options such as --server.port=8080 then go to Streamlit."
     parser = _Parser(prog="indecision", description=about, epilog="Exit 0: done. 1: target not met. 2: bad input.")
@@ -158,6 +173,7 @@ def _parser() -> argparse.ArgumentParser:
     calibrate.add_argument("--report", type=Path, help="write an HTML report")
     calibrate.add_argument("--more-labels", action="store_true", help="estimate what more rows would buy, with --delta")
 
+    plan = _plan_parser(commands.add_parser("plan", help="say how many rows to label, and which"))
     check = commands.add_parser("check", help="check a rule on a second labelled file")
     apply = commands.add_parser("apply", help="write a file's rows with a decision for each")
     export = commands.add_parser("export", help="print a rule as SQL or numpy")
@@ -184,7 +200,7 @@ def _parser() -> argparse.ArgumentParser:
     apply.add_argument(
         "--out", type=Path, required=True, help=".csv, .tsv, .jsonl (or .gz, .zst), .parquet, .xlsx or -"
     )
-    for command in (calibrate, tradeoffs, check, apply):
+    for command in (calibrate, tradeoffs, plan, check, apply):
         command.add_argument("--force", action="store_true", help="replace an existing file")
     languages = ["sql", "postgres", "mysql", "spark", "bigquery", "snowflake", "tsql", "numpy"]
     export.add_argument("--as", dest="language", choices=languages, default="sql")

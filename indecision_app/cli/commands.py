@@ -3,22 +3,29 @@
 import shlex
 import sys
 from argparse import Namespace
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+
+from indecision_core import Unreachable
 
 from ..exports import RuleFile, figures, to_code
 from ..exports.figures import Figures
 from ..exports.flags import as_flags
 from ..exports.report import report_on
-from ..exports.saving import Destinations
+from ..exports.saving import Destinations, write_sheet
 from ..exports.tradeoff_table import as_csv, as_rows
 from ..present.refusals import explained
+from ..present.sentences import plans
 from ..present.tradeoffs import tradeoffs_grid
 from ..present.views.checks import check_views
+from ..present.views.plans import printed_forecast
 from ..present.views.signed_rule import printed_views
 from ..present.views.view import lines_of
 from ..present.words import Audience, Words, parse_number
 from ..study import calibration, checking
+from ..study.drawing import Drawing
+from ..study.forecast import Forecast
+from ..study.planning import Plan, planned_target, pool_choices, read_pool
 from ..study.request import PRESET_COSTS, Stated
 from ..study.subject import Subject
 from ..study.tradeoffs import TradeOffs, varied
@@ -26,6 +33,8 @@ from ..study.verdicts import Verdict
 from ..tables import Ambiguous, Choices, InputError, Reading, Table, open_table, read_scores
 from ..tables.formats.inputs import file_or_bytes, size_of
 from ..tables.outputs.files import Output, check_outputs, is_standard_output, is_stream, write_together
+from ..tables.outputs.sheet_writer import SHEET_FORMATS
+from ..tables.sheets import Filled
 
 DONE, UNREACHABLE, BAD_INPUT = 0, 1, 2
 SKIPPED_SHOWN = ANSWERS_SHOWN = 10
@@ -45,7 +54,7 @@ class Reply:
 
 
 def run(options: Namespace) -> Reply:
-    commands = {command.__name__: command for command in (inspect, calibrate, tradeoffs, check, apply, export)}
+    commands = {command.__name__: command for command in (inspect, calibrate, tradeoffs, plan, check, apply, export)}
     return commands[options.command](options)
 
 
@@ -145,7 +154,10 @@ def calibrate(options: Namespace) -> Reply:
     destinations = Destinations(options.out, options.report, [options.file], options.force)
     destinations.check()
     subject = _subject(options)
-    made = calibration.calibrate(subject, stated.request(subject))
+    return _calibrated(calibration.calibrate(subject, stated.request(subject)), audience, destinations)
+
+
+def _calibrated(made: calibration.Calibration, audience: Audience, destinations: Destinations) -> Reply:
     assert made.subject.reading is not None
     data, words = figures.of_calibration(made), audience.words(made.subject.layout)
     lines = [*_account(made.subject.reading), *lines_of(printed_views(made, words))]
@@ -171,7 +183,57 @@ def tradeoffs(options: Namespace) -> Reply:
         lines.append(f"Wrote {out}: {len(table.reachable):,} rows, of which {table.reachable.sum():,} are reachable.")
     else:
         lines += ["", tradeoffs_grid(Words.of(subject.layout), table).text()]
-    return Reply({"rows": as_rows(table)}, lines, used_stdout=bool(out and is_standard_output(out)))
+    return Reply({"rows": as_rows(table)}, lines, used_stdout=_is_printed(out))
+
+
+def plan(options: Namespace) -> Reply:
+    keywords, audience = _keywords(options), Audience.stated(vars(options))
+    stated = Stated.of(keywords, _flag) if Stated.is_given(keywords) or not options.filled else None
+    sheets = [own for path in options.filled for own in Filled.all_in(open_table(file_or_bytes(path), path.name))]
+    choices = pool_choices(sheets, _choices(options)) if sheets else _choices(options)
+    file = _input(options)
+    pool = Subject.of(read_pool(_table(file, options), choices), file, options.encoding)
+    if stated and not sheets and options.labels is None:
+        if options.out or options.report:
+            raise InputError("A sheet needs a budget: say how many rows can be labelled, with --labels.")
+        return _forecast(Drawing.of(pool, planned_target(pool, stated)), None, audience)
+    try:
+        made = Plan.stated(pool, stated, options.labels, sheets, _choices(options))
+    except Unreachable as refusal:
+        data: Figures = {"error": refusal.reason, "cause": refusal.cause, "rows_needed": refusal.rows_needed}
+        return Reply(data, [], UNREACHABLE, refusal.reason)
+    if made.is_complete:
+        return _planned_rule(made, options, audience)
+    estimate = Reply({}) if sheets else _forecast(made.drawing, made.labels, audience)
+    lines = [*estimate.lines, plans.sheets(made), _write_sheet(made, options), plans.next_step(made)]
+    return Reply(estimate.data | figures.of_plan(made), lines, used_stdout=_is_printed(options.out))
+
+
+def _is_printed(out: Path | None) -> bool:
+    return bool(out and is_standard_output(out))
+
+
+def _forecast(drawing: Drawing, labels: int | None, audience: Audience) -> Reply:
+    view = printed_forecast(drawing, labels, audience.words(drawing.subject.layout))
+    lines = [*_account(drawing.reading), *lines_of([view]), ""]
+    return Reply(figures.of_forecast(Forecast.of(drawing)), lines)
+
+
+def _write_sheet(made: Plan, options: Namespace) -> str:
+    if options.report:
+        raise InputError(f"There is no rule to report on yet: {len(made.to_label):,} rows are still to be labelled.")
+    if not options.out:
+        return "To write the sheet, add --out with a name that ends in .csv or .xlsx."
+    write_sheet(made, options.out, inputs=[options.file, *options.filled], force=options.force)
+    return f"Wrote {options.out}. Once it is filled in, give it to this command after the name of the pool."
+
+
+def _planned_rule(made: Plan, options: Namespace, audience: Audience) -> Reply:
+    if options.out and options.out.suffix.lower() in SHEET_FORMATS:
+        raise InputError("All the labels are in, so --out now takes the name of the rule file, such as rule.json.")
+    destinations = Destinations(options.out, options.report, [options.file, *options.filled], options.force)
+    reply = _calibrated(made.calibration(), audience, destinations)
+    return replace(reply, data=reply.data | figures.of_plan(made))
 
 
 def check(options: Namespace) -> Reply:

@@ -10,6 +10,8 @@ from ..study.breakdown import Breakdown
 from ..study.calibration import Calibration
 from ..study.checking import Check
 from ..study.comparison import Comparison
+from ..study.forecast import Forecast
+from ..study.planning import Plan
 from ..study.result import Attempt, Result
 from ..study.signed import rates_of
 from ..study.verdicts import Claim, Finding
@@ -49,6 +51,25 @@ def of_calibration(made: Calibration) -> Figures:
     if isinstance(point, ic.CostPoint):
         figures |= _costs(made, point)
     return figures | further | (_groups(made.breakdown) if made.breakdown else {})
+
+
+def of_plan(plan: Plan) -> Figures:
+    """Where a plan stands."""
+    return {
+        "plan": str(plan.id),
+        "stage": "done" if plan.is_complete else plan.stage,
+        "labels": plan.labels,
+        "to_label": len(plan.to_label),
+        "blank": len(plan.blank) if plan.is_complete else 0,
+        "window": plan.window_share,
+    }
+
+
+def of_forecast(found: Forecast | None) -> Figures:
+    if found is None:
+        return {"expected": None}
+    curves = {"gamma": found.planned.tolist(), "gamma_at_random": found.at_random.tolist()}
+    return {"expected": {"labels": found.labels.astype(int).tolist(), **curves, "best_case": found.best_case}}
 
 
 def of_check(check: Check) -> Figures:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping
 
 from ..study.calibration import Request
+from ..study.plan_id import PlanId
 from ..study.subject import has_probabilities
 from ..tables import Choices
 from ..tables.formats.frames import FRAME
@@ -29,13 +30,30 @@ def as_flags(choices: Mapping[str, object]) -> list[str]:
 def command(saved: RuleFile, request: Request | None = None) -> str:
     """Write the command that makes this rule again or, if it was made on a data frame, the Python call."""
     name, target = str(saved.data["name"]), _target_keywords(saved)
+    if saved.plan:
+        return _from_plan(saved, saved.plan)
     keywords = _reading_keywords(saved) | target | _further_keywords(saved, request)
     if name == FRAME:
         given = [f"{key}={value!r}" for key, value in keywords.items() if value is not None and value is not False]
         return f"indecision.calibrate(frame, {', '.join(given)})"
     flags = as_flags(keywords | {key: _flag_value(value) for key, value in target.items()})
+    return shlex.join(["indecision", "calibrate", _as_path(name), *flags])
+
+
+def _as_path(name: str) -> str:
     looks_like_a_flag = name.startswith("-") and name != "-"
-    return shlex.join(["indecision", "calibrate", f"./{name}" if looks_like_a_flag else name, *flags])
+    return f"./{name}" if looks_like_a_flag else name
+
+
+def _from_plan(saved: RuleFile, plan: PlanId) -> str:
+    """A sheet records its plan, so the pool and the last sheet are all that is needed."""
+    name = str(saved.data["name"])
+    if plan.target != saved.target:
+        return f"Upload {name} and its filled sheet on Your data, and then set the target above."
+    if name == FRAME:
+        return 'indecision.plan(frame, sheets=["filled.csv"]).fit()'
+    opening = as_flags({key: saved.data.get(key) for key in ("sheet", "encoding")})
+    return shlex.join(["indecision", "plan", _as_path(name), "filled.csv", *opening])
 
 
 def _reading_keywords(saved: RuleFile) -> dict[str, object]:

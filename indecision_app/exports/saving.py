@@ -1,4 +1,4 @@
-"""Writing a rule file and a report: both or neither, and never over the data."""
+"""Writing a rule file and a report, both or neither, or a sheet to label. None is ever written over the data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ..present.words import Words
 from ..study.calibration import Calibration
-from ..tables.outputs.files import Output, check_outputs, is_standard_output, write_together
+from ..study.planning import Plan
+from ..tables.outputs.files import Output, check_outputs, is_standard_output, is_stream, write_together
+from ..tables.outputs.sheet_writer import check_sheet_format
 from .report import is_report, report_on
 from .rule_file import RuleFile
 
@@ -39,3 +41,11 @@ class Destinations:
     @property
     def use_standard_output(self) -> bool:
         return any(is_standard_output(path) for path in (self.rule, self.report) if path)
+
+
+def write_sheet(plan: Plan, path: Path, *, inputs: Sequence[Path], force: bool) -> None:
+    """Write the sheet that is due. A file that differs from it may hold labels, so replacing one takes `force`."""
+    suffix = path.suffix.lower() or (".csv" if is_stream(path) else "")
+    check_sheet_format(path.name, suffix)
+    content = plan.sheet(suffix)
+    write_together([Output(path, content, lambda old: old.read_bytes() == content)], inputs=inputs, force=force)

@@ -90,9 +90,8 @@ def _confusion(words: Words, outcome: ic.Outcome, title: str, volume: int | None
     for k, (name, (decided, wrong)) in enumerate(zip([*words.classes, *OTHER_TRUTHS], outcome.by_truth, strict=True)):
         is_class, is_unlabelled = k < size, k > size
         if is_class or outcome.counts[k].any():
-            rows.append(
-                [name, *map(show, cells[k]), percent(decided), "not known" if is_unlabelled else percent(wrong)]
-            )
+            share = percent(decided) if outcome.knows_classes or is_unlabelled else "not known"
+            rows.append([name, *map(show, cells[k]), share, "not known" if is_unlabelled else percent(wrong)])
     risk = percent(outcome.risk) if outcome.knows(ic.RISK) else "not known"
     rows.append(["All", *map(show, cells.sum(axis=0)), percent(1 - outcome.gamma), risk])
     header = ["Truth", *columns, capital(words.undecided), f"Share {words.decided}", f"Wrong among {words.decided}"]

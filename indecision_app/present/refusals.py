@@ -8,6 +8,7 @@ from indecision_core import unreachable as why
 from indecision_core.checks import rate_text
 
 MOST_NAMES = 5
+SERVED = {None: "a limit on the error rate", 0: "an NPV", 1: "a PPV"}  # by the side of a window
 
 
 def explained(refusal: ic.Unreachable) -> str:
@@ -28,8 +29,12 @@ def explained(refusal: ic.Unreachable) -> str:
             return f"{reason} Fill in the blank groups, or allow more."
         case why.FailedGroups(names):
             return _continued(reason, f": no rule meets the target for {_some_of(names)}")
+        case why.OutsideWindow(side):
+            return f"{reason} Set only {SERVED[side]}, or make a plan for this target."
+        case why.ThinWindow(nearest, planned):
+            return _thin_window(reason, nearest, planned=planned)
     if refusal.cause == "uneven_labels":
-        return f"{reason} Label a random sample of all cases."
+        return f"{reason} Label a random sample of all cases, or let a plan say which."
     return reason
 
 
@@ -88,6 +93,13 @@ def _no_side(sides: why.NoSide) -> str:
     text = f"No rule that decides anything {'can promise' if sides.promised else 'has'} {in_words(sides.limits)}."
     if sides.nearest:
         text += f" The nearest is {', or '.join(map(in_words, sides.nearest))}."
+    return text
+
+
+def _thin_window(reason: str, nearest: Sequence[why.StatedLimit], *, planned: bool) -> str:
+    text = f"{reason} The nearest that can is {in_words(nearest)}." if nearest else reason
+    if planned:
+        text += " Adding labels or planning again now would be a second try, which the promise does not allow for."
     return text
 
 

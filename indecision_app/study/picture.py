@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 import indecision_core as ic
+from indecision_core.ladder import CountedLadder
 from indecision_core.sources.laws import components
 from indecision_core.tolerances import FAR
 
@@ -117,6 +118,8 @@ class _Axis:
         ladder = sample.by_confidence if many else sample.from_low
         second = ladder.errors if many else ladder.marked
         curves = [ladder.total] if sample.labels is None else [ladder.unmarked, second]
+        if sample.unseen_share:
+            curves.append(_outside_window(sample, ladder))
         if not many and sample.direction != "lower":
             return cls(ladder.levels, curves, ladder.total)
         # These ladders run from right to left.
@@ -137,6 +140,13 @@ class _Axis:
 
     def between(self, low: float, high: float) -> np.ndarray:
         return self.levels[np.searchsorted(self.levels, low, "right") : np.searchsorted(self.levels, high)]
+
+
+def _outside_window(sample: ic.Sample, ladder: CountedLadder) -> np.ndarray:
+    """Count the cases that no label speaks for, along a ladder."""
+    rows, scored = sample.rows.has_score & ~sample.rows.in_window, sample.scored
+    levels = scored.levels if sample.n_classes == 2 else scored.top[1]
+    return ladder.accumulate(levels[rows], None if sample.masses is None else sample.masses[rows])
 
 
 def _histogram(sample: ic.Sample) -> Picture:

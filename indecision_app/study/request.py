@@ -163,6 +163,11 @@ class Stated:
         if self.more_labels and not (self.objective == "error" and self._promised):
             raise InputError(f"{spell('more_labels')} is about the promise of {spell('delta')}, and needs that.")
 
+    @staticmethod
+    def is_given(keywords: Mapping[str, Any]) -> bool:
+        """Whether these keywords say anything about a target."""
+        return any(keywords.get(name) is not None and keywords.get(name) is not False for name in KEYWORDS)
+
     def request(self, subject: Subject) -> Request:
         """What these keywords ask of this data or mixture."""
         target = self._target(subject)

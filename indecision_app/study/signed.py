@@ -14,6 +14,7 @@ from ..tables.deciding import Totals, decided
 from ..tables.formats.rows import Rows
 from ..tables.scoring import Decide
 from .calibration import Calibration
+from .plan_id import PlanId
 from .request import Request
 from .result import Result
 from .target import Target
@@ -55,6 +56,9 @@ class SignedRule:
             data |= {"rows": len(sample.scored), "cases": sample.total, "encoding": subject.encoding}
             data |= {name: cases for name in ("unlabelled", "unscored") if (cases := getattr(sample, name))}
             data |= {"text_classes": True} if reading.numerals_are_text else {}
+            data |= {"window": 1 - sample.unseen_share} if sample.window else {}
+        if planned := subject.planned:
+            data |= {"plan": planned.id, "pilot": planned.pilot, "tested": planned.tested, "blank": planned.blank}
         if made.comparison and made.request.pick_best:
             data["picked_from"] = _picked_from(made.comparison.first.subject.layout, made.request)
         observed = rates_of(point) | {name: found.value for name, found in made.usual_rates.items()}
@@ -80,6 +84,11 @@ class SignedRule:
     def shows_every_digit(self) -> bool:
         """Thresholds chosen on rows are short numbers. Those that follow from costs, or a mixture, are not."""
         return "mixture" not in self.data and self.target.objective != "cost"
+
+    @property
+    def plan(self) -> PlanId | None:
+        """The plan that the labels came from."""
+        return PlanId.parse(self.data["plan"]) if "plan" in self.data else None
 
     def made_on(self, reading: Reading) -> bool:
         return (reading.table.digest, reading.table.sheet) == (self.data.get("sha256"), self.data.get("sheet"))

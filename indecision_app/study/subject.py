@@ -21,6 +21,16 @@ if TYPE_CHECKING:  # a dataclass field would set off a lazy import, and this one
 REMEMBERED = 64  # charts, sliders and pinned results, of all the visitors who share an example
 
 
+@dataclass(frozen=True)
+class Planned:
+    """The plan that a subject's labels came from: its id, and how many rows each sheet had."""
+
+    id: str
+    pilot: int
+    tested: int
+    blank: int
+
+
 @dataclass(frozen=True, eq=False)
 class Subject:
     """`source` is the core's `Sample` or `Mixture`. A file also has its `reading`, and a mixture may have a `spec`."""
@@ -35,6 +45,8 @@ class Subject:
     encoding: str | None = None
     window: tuple[float, float] | None = None  # the picture's x range, held still while a class is dragged
     population: tuple[str | None, float | None, float | None] = (None, None, None)  # see `within`
+    planned: Planned | None = None
+    awaits_labels: bool = False  # so that a plan can be set the targets of labelled data
     memory: Memory = field(default_factory=lambda: Memory(REMEMBERED), repr=False)
     variants: Memory = field(default_factory=lambda: Memory(2), init=False, repr=False)
 
@@ -63,7 +75,10 @@ class Subject:
 
     @property
     def labelled(self) -> bool:
-        return self.sample is None or self.sample.labels is not None
+        return self.sample is None or self.sample.labels is not None or self.awaits_labels
+
+    def to_be_labelled(self) -> Subject:
+        return replace(self, awaits_labels=True)
 
     @property
     def quick(self) -> ic.Source:

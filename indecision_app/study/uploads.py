@@ -15,7 +15,8 @@ from .subject import disguise
 
 Changes = Mapping[str, str | tuple[str, ...] | None]  # to choices; None forgets one
 Progress = Callable[[int, float | None], object]
-OPEN_WORDS = ("scale", "direction", "decimal", "encoding")  # ours, not the file's, so a link may spell them out
+# These are ours, not the file's, so a link may spell them out.
+OPEN_WORDS = ("scale", "direction", "decimal", "encoding", "answers")
 LISTS = ("score", "ignore", "other", "read_as")
 TRUTH = ("positive", "ignore", "other", "read_as")
 DEPENDENT = {"label": TRUTH, "correct": ("label", *TRUTH), "score": ("scale", "direction", "predicted")}

@@ -34,15 +34,20 @@ def summary(table: Table, layout: Layout, sample: ic.Sample) -> str:
         "unscored": sample.unscored,
         "not labelled": sample.unlabelled if layout.label else 0,
         "that repeat a unit": sample.repeats,
-        "of no class": sample.others,
+        "of no class": sample.others - _skipped(sample),
+        "asked for but still blank": _skipped(sample),
         "left out": len(table.set_aside),
     }
     return "; ".join([*parts, *(f"{int(n):,} {what}" for what, n in lacking.items() if n)])
 
 
+def _skipped(sample: ic.Sample) -> int:
+    return sample.rows.labelling.skipped if sample.rows.labelling else 0
+
+
 def _describe_answers(layout: Layout, sample: ic.Sample) -> str:
     text = f"{layout.answer} is compared with {layout.label}" if layout.answer else f"truth is {layout.label}"
-    if sample.labels is None or not sample.class_totals.any():
+    if sample.labels is None or sample.unseen_share or not sample.class_totals.any():
         return text
     return f"{text}, {sample.class_totals[1] / (sample.class_totals.sum() + sample.others):.1%} right"
 
@@ -67,12 +72,22 @@ def notices(sample: ic.Sample, layout: Layout) -> Iterator[str]:
             yield f"Some scores are known only to be {side} {edge:.12g}, so all scores in that range count as tied."
     if not layout.sums_to_one:
         yield "The class scores do not add up to 1, so each is read as one class against the rest."
+    if skipped := _skipped(sample):
+        yield _describe_skipped(skipped)
     if sample.labels is None:
-        yield "No truth column was found, so a share to review can be set, but error rates cannot be measured."
+        yield "No truth column was found, so error rates cannot be measured yet. A plan says which rows to label."
+    elif sample.unseen_share:  # the surest cases may well be of one class, and say little of the others
+        return
     elif absent := _absent_classes(sample, sample.labels, layout):
         yield _describe_absent(absent, layout)
     elif len(layout.classes) == 2 and _looks_reversed(sample, sample.labels):
         yield _describe_reversed(layout)
+
+
+def _describe_skipped(rows: int) -> str:
+    if rows == 1:
+        return "1 row that was asked for has no label, and counts as wrong until you fill it in."
+    return f"{rows:,} rows that were asked for have no label, and count as wrong until you fill them in."
 
 
 def _absent_classes(sample: ic.Sample, labels: np.ndarray, layout: Layout) -> list[str]:

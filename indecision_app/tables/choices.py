@@ -37,6 +37,8 @@ class Choices:
     correct : str
         The column that says whether an answer was right, which makes the score a confidence in it; "" for none.
         With free text in `predicted`, it may hold the right answer.
+    answers : bool
+        The score is the confidence in an answer, although no column says yet whether it was right.
     weight, unit : str
         The columns of sampling weights, and of the patient or customer; "" for none.
     group : str
@@ -67,6 +69,7 @@ class Choices:
     unit: str | None = None
     group: str | None = None
     dates: str | None = None
+    answers: bool | None = None
 
     @classmethod
     def stated(cls, keywords: Mapping[str, Any]) -> Choices:
@@ -106,6 +109,7 @@ class Choices:
             weight=layout.weight,
             unit="" if layout.independent else layout.unit,
             group=layout.group,
+            answers=True if layout.accepts and not layout.label else None,
         )
 
     def answered(self, changes: Mapping[str, Any]) -> Choices:

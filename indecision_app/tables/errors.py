@@ -22,6 +22,10 @@ class TooLarge(InputError):
     """The file is past a limit."""
 
 
+class SheetError(InputError):
+    """The file is a sheet of a plan, where a sample of all cases was wanted."""
+
+
 class Ambiguous(InputError):
     """Several readings are plausible, and the user must choose.
 

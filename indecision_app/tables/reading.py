@@ -27,6 +27,7 @@ from .scoring import (
     with_marks,
     with_observed_scores,
 )
+from .sheets import refuse_sheet
 from .table import Table
 from .values.columns import Columns
 from .values.names import match_names
@@ -56,6 +57,7 @@ def read_scores(table: Table, choices: Choices = _GUESS) -> Reading:
     >>> read_scores(open_table(b"y,p\\n0,0.1\\n1,0.9", "scores.csv")).summary
     'read 2 rows; truth is y, positive is 1; score is p, a probability'
     """
+    refuse_sheet(table)
     try:
         return _guessed(table, choices)
     except Ambiguous as question:
@@ -117,6 +119,7 @@ def read_as(table: Table, layout: Layout, choices: Choices = _GUESS) -> Reading:
     >>> read_as(later, Layout(("no", "yes"), ("p",)), Choices(scale="percent")).sample.scores.tolist()
     [0.1, 0.9]
     """
+    refuse_sheet(table)
     table = with_truth_joined(table, choices.label or layout.label)
     named = [choices.label, choices.correct, choices.predicted, choices.count, choices.weight, choices.unit]
     match_names(filter(None, named), table.columns)
@@ -198,6 +201,23 @@ def _read(table: Table, columns: Columns, layout: Layout, scores: Scored, notice
         _scored=scores,
         _sample_of=sample_of,
     )
+
+
+def with_truths(pool: Reading, layout: Layout, truths: np.ndarray, labelling: ic.Labelling) -> Reading:
+    """Give the pool's rows these truths in place of any of their own."""
+    labels, others = _labels_and_others(truths)
+    rows = pool.sample.rows
+
+    def sample_of(scores: ic.Scores) -> ic.Sample:
+        weights, units = rows.sampling_weights, rows.units
+        return ic.Sample(scores, labels, others=others, units=units, weights=weights, labelling=labelling)
+
+    sample, outdated = sample_of(rows.scored), set(accounts.notices(pool.sample, pool.layout))
+    notices, public = (
+        (*(notice for notice in own if notice not in outdated), *accounts.notices(sample, layout))
+        for own in (pool.notices, pool.public_notices)
+    )
+    return replace(pool, layout=layout, sample=sample, notices=notices, public_notices=public, _sample_of=sample_of)
 
 
 def _known_truths(table: Table, columns: Columns, layout: Layout) -> np.ndarray | None:

@@ -75,15 +75,16 @@ class Reading:
     @property
     def numerals_are_text(self) -> bool:
         """Whether classes that look like numbers or truth values are typed as text, as only a typed table can say."""
-        if not (self.layout.label and self.table.typed and names.typed_values(self.layout.classes)):
+        truth = self.table.by_name.get(self.layout.label or "")
+        if not (truth and self.table.typed and names.typed_values(self.layout.classes)):
             return False
-        return "string" in str(self.table.by_name[self.layout.label].cells.type)
+        return "string" in str(truth.cells.type)
 
     @property
     def accuracy(self) -> float | None:
         """The share of answers that are right or, for classes, the accuracy of the most probable class."""
         sample = self.sample
-        if not self.layout.accepts or sample.labels is None:
+        if not self.layout.accepts or sample.labels is None or sample.unseen_share:
             return sample.accuracy
         return float(sample.class_totals[1] / (sample.class_totals.sum() + sample.others))
 
@@ -171,7 +172,7 @@ class Reading:
     @cached_property
     def rival_columns(self) -> tuple[str, ...]:
         """Other columns that could each be another model's score for the same two classes, or the same answers."""
-        if len(self.layout.classes) > 2 or self.layout.label is None:
+        if len(self.layout.classes) > 2 or self.layout.label is None or self.layout.label not in self.table.probe:
             return ()
         if self.layout.accepts:
             right = case_columns.truths(self.table.probe, self.layout, self.layout.label)

@@ -166,6 +166,20 @@ class Table:
             row -= len(lines)
         raise IndexError(row)
 
+    def rows(self, rows: np.ndarray) -> pd.DataFrame:
+        """Return these rows, in this order. A column of text that holds only numbers is given as numbers."""
+        order = np.argsort(rows)
+        if not len(rows):
+            return pd.DataFrame(columns=self.columns)
+
+        def values(column: Column) -> object:
+            own = column.at(rows[order])
+            if self.typed and not own.element:
+                return own.cells.to_pandas()
+            return own.numbers if len(own.finite) == len(rows) else own.trimmed().to_pandas()
+
+        return pd.DataFrame({name: values(column) for name, column in self.by_name.items()}).iloc[np.argsort(order)]
+
     def head(self, n: int = 5) -> pd.DataFrame:
         """Return the first rows as text, for a preview."""
         return pd.DataFrame({name: column.texts(0, n) for name, column in self.by_name.items()})

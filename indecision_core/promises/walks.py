@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from math import ceil, log
 
 import numpy as np
@@ -20,7 +20,6 @@ from ..unreachable import Unproven, Unreachable
 
 MOST_TESTS, MOST_WALKS = 4096, 6
 CRAMPED = (2.5, 6)  # rows, as multiples of the fewest that could show δ
-MAIN_LEVEL, EARLY_START = 0.9, 0.4  # in a window: the main walk's share of α, and the other's start as a share of its
 ADVICE_CHANCE = 0.8  # that the number of rows named in a refusal will do
 QUANTILES = (np.arange(32) + 0.5) / 32
 
@@ -89,18 +88,13 @@ def side_walks(rows: int, delta: float, confidence: float) -> Walks:
     return tuple(_start(rows, delta, rank, (1 - confidence) / len(ranks)) for rank in ranks)
 
 
-@cache
-def window_walks(main: float) -> Starts:
-    """For a window, which ends near the limit: the main walk starts late, at this share of the rows."""
-
-    @lru_cache(maxsize=4096)
-    def starts(rows: int, delta: float, confidence: float) -> Walks:
-        alpha, start = 1 - confidence, partial(_start, rows, delta)
-        late = start(ceil(main * rows), MAIN_LEVEL * alpha)
-        early = start(ceil(main * rows * EARLY_START), (1 - MAIN_LEVEL) * alpha)
-        return (early, late) if early[0] < late[0] else (start(ceil(main * rows), alpha),)
-
-    return starts
+@lru_cache(maxsize=4096)
+def window_walks(rows: int, delta: float, confidence: float) -> Walks:
+    """A planned window ends near the limit, so its main walk starts late, at n/2. Another starts at n/5."""
+    alpha, start = 1 - confidence, partial(_start, rows, delta)
+    half, fifth = -(-rows // 2), -(-rows // 5)
+    early, main = start(fifth, 0.1 * alpha), start(half, 0.9 * alpha)
+    return (early, main) if early[0] < main[0] else (start(half, alpha),)
 
 
 @lru_cache(maxsize=4096)

@@ -75,5 +75,5 @@ def nothing_inside(source: Source, window: Window, limit: Limit, confidence: flo
         f"With the {rows:,} labels in the window, the limit on the {limit.title} cannot {how}.",
         cause="too_few_rows" if too_few else "weak_scores",
         best=best,
-        details=ThinWindow(nearest, planned=window.start is not None),
+        details=ThinWindow(nearest, window.planned),
     )

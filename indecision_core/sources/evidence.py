@@ -43,7 +43,7 @@ class Evidence:
         rows = self._weighted.rows
         if rows.units is None:
             return rows.labelled
-        if rows.window and rows.window.start is None:  # a unit with one alert in many rows must not count in full
+        if rows.window and not rows.window.planned:  # a unit with one alert in many rows must not count in full
             return rows.any_row_of_each_unit & rows.labelled
         return draws.one_row_each(rows.hashes, rows.units, rows.labelled)
 

@@ -21,13 +21,13 @@ class Window:
         It decides just the cases inside, and so is the laxest rule that the labels can speak for.
     side : int or None
         The one class that is decided there, or None for each case's most probable class.
-    start : float or None
-        Where a plan starts the main walk, as a share of the labels. None if no plan chose the edge.
+    planned : bool
+        Whether a plan put the edge near the limit. If not, the labelled rows are all those past some cut-off.
     """
 
     rule: Rule
     side: int | None
-    start: float | None = None
+    planned: bool = False
 
     @classmethod
     def around(cls, scored: Scores, labelled: Mask) -> Window | None:
@@ -45,7 +45,7 @@ class Window:
 
     @property
     def starts(self) -> Starts:
-        return side_walks if self.start is None else window_walks(self.start)
+        return window_walks if self.planned else side_walks
 
     def holds(self, scored: Scores) -> Mask:
         return self.rule.apply(scored) != ABSTAIN

@@ -34,6 +34,8 @@ def picture_chart(picture: Picture, words: Words, name: str, title: str, *, revi
     for k, label in enumerate(labels):
         colour = RIGHT_AND_WRONG[label] if picture.by_confidence or words.accepts else class_colour(k)
         chart.line(label, picture.x, picture.heights[:, k], colour, fill="tozeroy", fillcolor=tint(colour))
+    if picture.source.unseen_share:
+        chart.line("not known", picture.x, picture.heights[:, -1], NEUTRAL, "dot")
     if len(labels) > 1:
         chart.key("mistakes", "hatch", MISTAKE)
     if review:

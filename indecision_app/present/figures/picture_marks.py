@@ -31,7 +31,7 @@ def region_marks(picture: Picture, words: Words, regions: list[ic.Region]) -> li
         elif not picture.by_confidence:
             label = "accepted" if words.accepts else f"decide {words.name(_decision(region))}"
             marks.append(ZoneMark(zone=span, label=label))
-    return marks + _mistake_marks(spans, curves=picture.heights.shape[1])
+    return marks + _mistake_marks(spans, curves=picture.heights.shape[1] - bool(picture.source.unseen_share))
 
 
 def _decision(region: ic.Region) -> int:

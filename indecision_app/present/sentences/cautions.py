@@ -99,7 +99,7 @@ def _first_few(names: Sequence[str]) -> str:
 
 
 def _neglected_classes(words: Words, outcome: ic.Outcome) -> str | None:
-    if not outcome.labelled or outcome.risk is None or words.accepts:
+    if not outcome.labelled or outcome.risk is None or words.accepts or not outcome.knows_classes:
         return None
     right, totals = outcome.table.diagonal(), outcome.class_totals
     rare = np.flatnonzero(right < RARELY * totals)

@@ -11,7 +11,7 @@ from ...study.verdicts import Verdict, unmet_cells
 from ..grids import claim_name, with_interval
 from ..rule_words import parts_in_words, rule_in_words
 from ..words import Words, capital, listing, number, percent, plain, without_blanks
-from . import targets
+from . import plans, targets
 
 SOURCE = "The approach follows Ndaoud, Radchenko and Rava, “Ask for More Than Bayes Optimal” (2024)."
 MOST_PARTS = 6
@@ -27,6 +27,7 @@ def methods(saved: SignedRule, words: Words, checks: Sequence[Check] = ()) -> st
     """Every figure in it is in the rule file, or comes from one of the checks."""
     sentences = [
         f"We used Indecision to choose a rule with a reject option, on {_data(saved, words)}.",
+        plans.for_methods(saved.data),
         targets.asked_for(words, saved.target),
         _how(saved),
         _rule(saved, words),

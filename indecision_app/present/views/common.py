@@ -15,7 +15,7 @@ from ..figures.picture_marks import edge_marks, grip_marks, region_marks
 from ..figures.specs import DotsSpec, Mark
 from ..refusals import explained
 from ..rule_words import regions_in_words, rule_in_words
-from ..sentences import outcomes, targets
+from ..sentences import outcomes, plans, targets
 from ..words import Words, without_blanks
 from .view import lineup_of, picture_of
 
@@ -70,7 +70,8 @@ def beyond_the_counts(subject: Subject, words: Words, result: Result) -> list[st
     """Say what the counts do not show: who is reviewed whatever the rule, and what reviewers' mistakes come to."""
     sample = subject.sample
     ungrouped = outcomes.ungrouped(words, sample.ungrouped) if sample else None
-    return without_blanks(outcomes.unscored(words, result.gamma, sample), ungrouped, outcomes.end_to_end(words, result))
+    unscored, window = outcomes.unscored(words, result.gamma, sample), plans.window(words, sample)
+    return without_blanks(window, unscored, ungrouped, outcomes.end_to_end(words, result))
 
 
 def what_is_promised(subject: Subject, result: Result) -> list[str]:

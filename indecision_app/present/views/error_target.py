@@ -41,7 +41,7 @@ def error_view(made: Calibration, words: Words, brief: bool) -> View:
         return view
     view.warnings, view.grids = cautions.of_result(words, result), grids.of_result(words, made)
     view.notes = _notes(subject, words, result, builder.curve)
-    if subject.n_classes > 2 and subject.labelled:
+    if subject.n_classes > 2 and subject.labelled and made.point.outcome.knows_classes:
         view.charts = [*view.charts, error_curves.class_chart(words, made.point.outcome)]
     return view
 
@@ -57,7 +57,7 @@ def _notes(subject: Subject, words: Words, result: Result, curve: ic.RiskCurve |
     notes = []
     if not words.accepts:
         notes += without_blanks(costs.implied_price(result.rule), _free_saving(subject, result.target, words))
-    if curve:
+    if curve and not subject.source.unseen_share:
         notes.append(
             f"The area under the risk–coverage curve (AURC) is {curve.aurc:.4g}, and its generalised form (AUGRC) is "
             f"{curve.augrc:.4g}. When you compare models, lower is better."
@@ -78,7 +78,8 @@ class _ErrorViewBuilder:
     def __init__(self, subject: Subject, target: Target, words: Words, brief: bool) -> None:
         self.subject, self.target, self.words, self.picture = subject, target, words, picture_of(subject)
         self.deciding_all = deciding_all(subject, target)
-        self.curve = ic.risk_curve(subject.quick, band=target.band) if subject.labelled else None
+        curve = ic.risk_curve(subject.quick, band=target.band) if subject.labelled else None
+        self.curve = curve if curve and len(curve.gamma) else None  # labels in a window may show none of it
         self.leading, self.fixed_marks = [leading_picture(subject, words, target)], list[Mark]()
         if self.curve:
             chart = error_curves.risk_chart(words, subject.source, self.curve, 0 if brief else subject.source.floor)
@@ -114,6 +115,8 @@ class _ErrorViewBuilder:
     def _error_needing_no_review(self, quick: ic.Source) -> float:
         """Return a target that deciding everything meets. To be promised, it must be above the observed error."""
         observed, sample = self.deciding_all.risk or 0, self.subject.sample
+        if self.curve and quick.window:  # the laxest rule stops at the edge
+            observed = float(self.curve.risk[0])
         if not (sample and self.target.confidence):
             return observed
         rows = sample.total - quick.unlabelled - quick.repeats
@@ -123,7 +126,7 @@ class _ErrorViewBuilder:
     def more(self) -> list[Chart]:
         """The charts that are a click away."""
         subject, words, picture, charts = self.subject, self.words, self.picture, []
-        if subject.labelled:
+        if subject.labelled and not subject.source.unseen_share:
             noun = "answer" if words.accepts else "case"
             title = f"{capital(words.deciding)} every {noun}: {percent(self.deciding_all.risk)} wrong"
             charts.append(picture_chart(picture, words, "before", title, review=False))
@@ -158,7 +161,7 @@ class _ErrorViewBuilder:
         marks = self._rule_marks(result, shading)
         details = [rule, *beyond_the_counts(subject, words, result), *unpromised]
         errors_known = self.deciding_all.risk is not None
-        if errors_known and result.risk is not None:
+        if self.curve and result.risk is not None:
             marks["risk"] = [point_mark(result.gamma, result.risk), *self._limit_marks(target)]
             if best:
                 marks["risk"].append(point_mark(best.gamma, best.risk or 0, "ring"))
@@ -184,7 +187,7 @@ class _ErrorViewBuilder:
 def _free_saving(subject: Subject, target: Target, words: Words) -> str | None:
     """Say what two separate thresholds would save over a band that is centred on 50%."""
     two_class_probabilities = subject.sample and subject.n_classes == 2 and not subject.source.direction
-    if target.objective != "error" or target.each_class or not two_class_probabilities:
+    if target.objective != "error" or target.each_class or subject.source.window or not two_class_probabilities:
         return None
     free, centred = (preview(subject, replace(target, band=band)) for band in ("free", None))
     if free is None:

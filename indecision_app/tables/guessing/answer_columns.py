@@ -34,9 +34,11 @@ class Marking(NamedTuple):
 def answers_layout(table: Table, choices: Choices, notices: list[Notice]) -> Layout | None:
     """Read the file as a confidence in answers. The result is None for a file of classes."""
     free = free_columns(table, choices)
+    if choices.correct and _is_empty(table.by_name[choices.correct]):
+        return _unmarked(table, choices, free, notices)
     markings = [_chosen(table, choices)] if choices.correct else _possible_markings(table, choices, free)
     if not markings:
-        return None
+        return _unmarked(table, choices, free, notices) if choices.answers else None
     if len(markings) > 1:
         raise _marking_question(markings, choices)
     label, answer = marking = markings[0]
@@ -46,7 +48,7 @@ def answers_layout(table: Table, choices: Choices, notices: list[Notice]) -> Lay
     signal = table.probe[score[0]]
     free.pop(signal.name, None)
     right = mark_answers(table.probe[answer], table.probe[label]) if answer else _verdicts(table.probe[label])
-    is_guessed_verdict = not (choices.correct or choices.label or answer)
+    is_guessed_verdict = not (choices.correct or choices.label or choices.answers or answer)
     if is_guessed_verdict and not _is_about_being_right(signal, label, right, free):
         return None
     if not _is_sure(marking, choices):
@@ -55,17 +57,31 @@ def answers_layout(table: Table, choices: Choices, notices: list[Notice]) -> Lay
     return _layout(table, choices, marking, score, direction, free, notices)
 
 
+def _is_empty(column: Column) -> bool:
+    return column.levels is not None and not without_missing(column.levels.seen())
+
+
+def _unmarked(table: Table, choices: Choices, free: Columns, notices: list[Notice]) -> Layout:
+    """Read a confidence in answers that nobody has marked yet."""
+    score = list(choices.score or signal_column.find_signal(free, notices))
+    require_numbers(table, score[0])
+    signal = table.probe[score[0]]
+    direction = choices.direction or signal_column.find_direction(signal, np.full(len(signal.numbers), -1))
+    free = {name: column for name, column in free.items() if name not in score}
+    return _layout(table, choices, None, score, direction, free, notices)
+
+
 def _layout(
     table: Table,
     choices: Choices,
-    marking: Marking,
+    marking: Marking | None,
     score: list[str],
     direction: str,
     free: Columns,
     notices: list[Notice],
 ) -> Layout:
     """Complete the layout with the scale, the count column and the verdicts that say neither right nor wrong."""
-    label, answer = marking
+    label, answer = marking or (None, None)
     keys = [table.by_name[name] for name in (*score, label, answer) if name]
     count = count_column.find_count(free, keys, notices) if choices.count is None else choices.count
     layout = Layout(
@@ -83,7 +99,7 @@ def _layout(
         accepts=True,
         answer=answer,
     )
-    if not answer:
+    if label and not answer:
         found = strays.stray_truths(table.seen(label), layout, stored=False)
         layout = replace(layout, stray_truths=fingerprints(found))
     return layout

@@ -57,11 +57,14 @@ def _appended(rows: TextRows, batches: Decided, heading: str, words: list[str]) 
 def _rewritten(rows: Rows, batches: Decided, heading: str, words: list[str], dialect: Dialect) -> Iterator[str]:
     yield dialect.written([[*rows.headings, heading]])
     for batch, codes in batches:
-        if batch.sheet_values:
-            columns = [list(map(value_text, values)) for values in zip(*batch.sheet_values, strict=True)]
-        else:
-            columns = [cell_texts(column.combine_chunks()) for column in batch.cells.columns]
-        yield dialect.written(zip(*columns, np.array([*words, ""], object)[codes], strict=True))
+        yield dialect.written(zip(*text_columns(batch), np.array([*words, ""], object)[codes], strict=True))
+
+
+def text_columns(batch: Batch) -> list[list[str]]:
+    """Give each column's cells as a CSV file would hold them."""
+    if batch.sheet_values:
+        return [list(map(value_text, values)) for values in zip(*batch.sheet_values, strict=True)]
+    return [cell_texts(column.combine_chunks()) for column in batch.cells.columns]
 
 
 def write_json_lines(

@@ -54,7 +54,7 @@ _PARTS = {
         <Relationship Id="rId1" Type="{_RELATION}/worksheet" Target="worksheets/sheet1.xml"/>
         <Relationship Id="rId2" Type="{_RELATION}/styles" Target="styles.xml"/></Relationships>""",
     "xl/workbook.xml": f"""<workbook {_MAIN} xmlns:r="{_RELATION}">
-        <sheets><sheet name="{SHEET}" sheetId="1" r:id="rId1"/></sheets></workbook>""",
+        <sheets><sheet name="{{sheet}}" sheetId="1" r:id="rId1"/></sheets></workbook>""",
     "xl/styles.xml": f"""<styleSheet {_MAIN}>
         <numFmts count="{len(_FORMATS)}">{"".join(_FORMATS)}</numFmts>
         <fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>
@@ -67,22 +67,24 @@ _PARTS = {
 }
 
 
-def write_workbook(file: BinaryIO, rows: Rows, batches: Decided, heading: str, words: list[str]) -> None:
+def write_workbook(
+    file: BinaryIO, rows: Rows, batches: Decided, heading: str, words: list[str], sheet: str = SHEET
+) -> None:
     held = _within_a_sheet(batches, len(rows.headings) + 1)
     letters = [_letters(place) for place in range(len(rows.headings) + 1)]
     size = f"A1:{letters[-1]}{1 + sum(len(codes) for _, codes in held):d}"
     vast = sum(6 * batch.cells.nbytes + 80 * len(codes) * len(letters) for batch, codes in held) > 2**31
     with closed_quietly(zipfile.ZipFile(_ForwardOnly(file), "w"), file) as archive:
         for name, xml in _PARTS.items():
-            archive.writestr(_entry(name), _XML + xml)
-        with closed_quietly(archive.open(_entry("xl/worksheets/sheet1.xml"), "w", force_zip64=vast), file) as sheet:
-            sheet.write(f'{_XML}<worksheet {_MAIN}><dimension ref="{size}"/><sheetData>'.encode())
-            sheet.write(_rows_xml([[text_cell(text)] for text in (*rows.headings, heading)], letters, 1))
+            archive.writestr(_entry(name), _XML + xml.format(sheet=sheet))
+        with closed_quietly(archive.open(_entry("xl/worksheets/sheet1.xml"), "w", force_zip64=vast), file) as part:
+            part.write(f'{_XML}<worksheet {_MAIN}><dimension ref="{size}"/><sheetData>'.encode())
+            part.write(_rows_xml([[text_cell(text)] for text in (*rows.headings, heading)], letters, 1))
             first = 2
             for columns in _cells(rows, held, words):
-                sheet.write(_rows_xml(columns, letters, first))
+                part.write(_rows_xml(columns, letters, first))
                 first += len(columns[0])
-            sheet.write(b"</sheetData></worksheet>")
+            part.write(b"</sheetData></worksheet>")
 
 
 class _ForwardOnly:

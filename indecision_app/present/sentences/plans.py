@@ -1,0 +1,64 @@
+"""Sentences about a plan for labels, and about labels that lie in a window."""
+
+import indecision_core as ic
+
+from ...study.drawing import AtRandom
+from ...study.planning import Plan
+from ..words import Words, percent
+
+TRUSTS_SCORES = "This estimate trusts the scores until there are labels. The promise will not."
+CUT_OFF_ASSUMED = "the cut-off for labelling was set without seeing the outcomes"
+WHY_AT_RANDOM = {
+    AtRandom.TARGET: "this target needs labels for cases of every score",
+    AtRandom.NO_CHANCES: "the scores are not probabilities, and so do not say where a window should end",
+    AtRandom.NO_GAIN: "a window on the surest cases would gain nothing here",
+}
+
+
+def sheets(plan: Plan) -> str:
+    """Say how the budget is spent."""
+    if plan.at_random:
+        return f"The plan is one sheet of {len(plan.asked):,} rows drawn at random, because {WHY_AT_RANDOM[plan.at_random]}."
+    rest = len(plan.asked) if plan.window else plan.labels - plan.pilot_size
+    return (
+        f"The plan has two sheets. A pilot of {plan.pilot_size:,} rows tests the scores, and then {rest:,} rows are "
+        "drawn from a window on the surest cases, since the others will go to review whatever their labels."
+    )
+
+
+def next_step(plan: Plan) -> str:
+    """Say what to fill in on the sheet that is due."""
+    which = {"pilot": "the pilot sheet", "main": "the main sheet", "random": "the sheet"}[plan.stage]
+    layout, rows = plan.pool.layout, len(plan.to_label)
+    what = "the true class"
+    if layout.accepts:
+        what = "the right answer" if layout.answer else "whether the answer was right (yes or no)"
+    sentence = f"Next, fill in {what} in the column “{plan.truth_column}”, for all {rows:,} rows of {which}."
+    if known := len(plan.asked) - rows:
+        sentence += f" The file has labels for {known:,} more of the rows that were drawn."
+    return f"{sentence} A row that is left blank or deleted counts as wrong."
+
+
+def window(words: Words, sample: ic.Sample | None) -> str | None:
+    """Say which cases the labels speak for, if not for all."""
+    if not (sample and sample.window and sample.unseen_share):
+        return None
+    inside = f"{percent(1 - sample.unseen_share)} of the {words.cases}"
+    if sample.window.side is None or words.accepts:
+        which = f"the surest {inside}"
+    else:
+        which = f"the {inside} that point most to {words.name(sample.window.side)}"
+    sentence = f"The labels speak only for {which}, so a rate that needs any others is not known."
+    return sentence if sample.window.planned else f"{sentence} A promise assumes that {CUT_OFF_ASSUMED}."
+
+
+def for_methods(data: dict[str, object]) -> str | None:
+    """Say how the labelled rows were chosen, from what a rule file records of its data."""
+    share = data.get("window")
+    inside = f"the surest {percent(share)} of the cases" if isinstance(share, float) else None
+    if "plan" not in data:
+        return inside and f"Only {inside} had labels, and we assume that {CUT_OFF_ASSUMED}."
+    sentence = f"We drew {data['tested']:,} rows at random from {inside or 'all the cases'}, and had them labelled."
+    if inside:
+        sentence += f" That window was chosen by a pilot of {data['pilot']:,} other rows, which were not tested on."
+    return f"{sentence} Rows left blank ({data['blank']:,}) were counted as wrong." if data["blank"] else sentence

@@ -1,0 +1,99 @@
+"""Truths that arrive after their scores were read. They may name the classes, but cannot change the scores."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from . import case_columns
+from .choices import Choices
+from .errors import InputError, listed, quoted
+from .guessing.guess import guess_layout
+from .guessing.strays import stray_truths
+from .layout import UNKNOWN, Layout, fingerprints
+from .opening import open_table
+from .result import Reading
+from .table import Table
+from .values import hints, names
+from .values.cells import as_strings
+
+TRUTH_CHOICES = ("positive", "ignore", "other", "read_as")
+
+
+def truth_column(pool: Reading) -> str:
+    """Name the column for the truth: the pool's own, which may still be empty, or else a new one."""
+    if pool.layout.label:
+        return pool.layout.label
+    is_named = hints.is_verdict if pool.layout.accepts else hints.is_truth
+    for name in filter(is_named, pool.table.columns):
+        if pool.table.by_name[name].gaps.all():
+            return name
+    return names.unused("correct" if pool.layout.accepts else "truth", pool.table.columns)
+
+
+def read_truths(pool: Reading, rows: np.ndarray, given: Mapping[int, str], told: Choices) -> tuple[Layout, np.ndarray]:
+    """Read the truth of some of the pool's rows, as it is `given`, or else as the pool has it.
+
+    Returns
+    -------
+    tuple
+        The layout with its truth column, and each row's class index or a negative code (see `Layout.places`).
+    """
+    order, name = np.argsort(rows), truth_column(pool)
+    layout, table = replace(pool.layout, label=name), _rows_with_truths(pool, rows[order], given, name)
+    if not layout.answer:
+        seen = table.seen(name)
+        if _needs_names(pool.layout, seen):
+            layout = _with_named_classes(layout, table, told)
+        layout = layout.given(Choices(ignore=told.ignore, other=told.other, read_as=told.read_as))
+        strays = stray_truths({value: n for value, n in seen.items() if value}, layout, stored=True)
+        layout = replace(layout, stray_truths=tuple(sorted({*layout.stray_truths, *fingerprints(strays)})))
+    codes = np.empty(len(rows), np.intp)
+    codes[order] = case_columns.truths(table.by_name, layout, name)
+    return layout, codes
+
+
+def _rows_with_truths(pool: Reading, rows: np.ndarray, given: Mapping[int, str], name: str) -> Table:
+    """Make a small table of these rows. A truth that only says "I cannot tell" is left blank."""
+    layout, columns = pool.layout, pool.table.by_name
+    needed = filter(None, (layout.complement, *layout.score, layout.predicted, layout.answer, layout.label))
+    cells = {column: columns[column].at(rows).trimmed() for column in needed}
+    own = cells[name].to_pylist() if name in cells else [""] * len(rows)
+    texts = [given.get(row) or text for row, text in zip(rows.tolist(), own, strict=True)]
+    if not layout.answer:
+        values = list(set(texts))
+        no_class = [value for value, place in zip(values, layout.places(values), strict=True) if place < 0]
+        blanks = {value for value in no_class if names.is_missing(value) or names.is_marker(value)}
+        texts = ["" if text in blanks else text for text in texts]
+    return open_table(pa.table(cells | {name: as_strings(texts)}), pool.table.name)
+
+
+def _needs_names(layout: Layout, seen: dict[str, int]) -> bool:
+    """Whether the classes have only the names that stand in until there are truths."""
+    values = [value for value in seen if value]
+    if layout.label or layout.accepts or layout.predicted or not values:
+        return False
+    return (len(layout.score) == 1 and not layout.complement) or UNKNOWN in layout.places(values)
+
+
+def _with_named_classes(layout: Layout, table: Table, told: Choices) -> Layout:
+    """Guess the classes as for any file, and keep each score pointing to the class that it was planned for."""
+    name = layout.label or ""
+    filled = ~table.by_name[name].gaps
+    table = open_table(pa.table({own: column.cells.filter(filled) for own, column in table.by_name.items()}), name)
+    is_lone = len(layout.score) == 1 and not layout.complement
+    named = layout.classes[1] if is_lone and layout.classes != ("0", "1") else None
+    known = replace(Choices.of(layout), direction=None, correct="", weight=None, unit=None, group=None, amount=None)
+    about_truths = {choice: getattr(told, choice) for choice in TRUTH_CHOICES} | {"positive": told.positive or named}
+    guessed, _ = guess_layout(table, replace(known, **about_truths))
+    classes = guessed.classes
+    is_turned = guessed.score != layout.score or (guessed.direction, layout.direction) == ("lower", "higher")
+    if len(classes) != len(layout.classes) or (is_turned and (len(classes) > 2 or about_truths["positive"])):
+        raise InputError(
+            f"The classes in {quoted(name)}, which are {listed(classes, 6)}, do not fit the scores as they were read "
+            "for the plan. Name the classes as the score columns do, and let the positive one be that of high scores."
+        )
+    carried = ("read_as", "stray_truths", "pooled_truths")
+    layout = replace(layout, classes=classes[::-1] if is_turned else classes, read_as=())
+    return replace(layout, **{field: getattr(guessed, field) for field in carried})

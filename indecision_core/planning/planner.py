@@ -1,0 +1,109 @@
+"""A pilot among the rows that are set aside, then a window, and the rows to label in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from ..checks import Floats, Ints, Mask
+from ..ladder import stable_order
+from ..promises.walks import side_walks, walks, window_walks
+from ..scores import Scores
+from ..solvers.nested import Centred, OneSide
+from ..sources.labelling import Window, sureness
+from ..sources.sample import Sample
+from .pool import ASIDE_SHARE, Pool
+from .prospects import LOG_PRIOR, WIDEST_ODDS, Prospects, belief_after, error_chances
+
+PILOT_SHARE, LARGEST_PILOT = 0.08, 400
+NEAR, ELSEWHERE = 2.5, 0.1
+NEARLY_BEST = 1.0
+IMAGINED_PILOTS = 200
+LEAST_GAIN = 1.03  # in cases decided, for a window to be worth a second sheet
+
+
+def stated_odds(scored: Scores, side: int | None) -> Floats:
+    """Give each case's log-odds of being wrong, if it is decided as this class, or else as its most probable one."""
+    if scored.n_classes > 2:
+        odds = -special.logit(scored.confidence)
+    else:
+        odds = -np.abs(scored.log_odds) if side is None else scored.log_odds * (-1 if side == 1 else 1)
+    return odds.clip(-WIDEST_ODDS, WIDEST_ODDS)
+
+
+@dataclass(frozen=True, eq=False)
+class Planner:
+    """For a limit `delta` on the errors among the cases that are decided as `side`, or among all that are decided.
+
+    The window depends only on the rows that are set aside, so the others are a fair test of any rule inside it.
+    """
+
+    pool: Pool
+    side: int | None
+    delta: float
+    confidence: float
+
+    @cached_property
+    def _ranked(self) -> Ints:
+        """The rows that are set aside and have a score, surest first."""
+        rows = self.pool.aside
+        levels = sureness(self.pool.scored[rows], self.side)
+        return rows[~np.isnan(levels)][stable_order(-levels[~np.isnan(levels)])]
+
+    @cached_property
+    def _prospects(self) -> Prospects:
+        return Prospects(stated_odds(self.pool.scored[self._ranked], self.side), self.delta, self.confidence)
+
+    @cached_property
+    def _sample(self) -> Sample:
+        return Sample(self.pool.scored[self._ranked])
+
+    @cached_property
+    def _tables(self) -> dict[int, Floats]:
+        return {}
+
+    def _table(self, labels: int) -> Floats:
+        """Estimate the share decided in each way (rows) with each window (columns)."""
+        if labels not in self._tables:
+            rows = round((1 - ASIDE_SHARE) * self.pool.size)
+            self._tables[labels] = self._prospects.decided(labels - self.pilot_size(labels), rows, window_walks)
+        return self._tables[labels]
+
+    def pays(self, labels: int) -> bool:
+        """Whether a pilot and a window are expected to get clearly more cases decided than random labels would."""
+        if labels >= self.pool.size or not self.pilot_size(labels):
+            return False
+        generator, odds = np.random.default_rng(0), stated_odds(self.pool.scored[self.pilot_rows(labels)], self.side)
+        prior = np.cumsum(special.softmax(LOG_PRIOR))
+        ways = np.searchsorted(prior, (np.arange(IMAGINED_PILOTS) + 0.5) / IMAGINED_PILOTS)
+        wrong = generator.random((IMAGINED_PILOTS, len(odds))) < error_chances(odds)[ways]
+        table = self._table(labels)
+        planned = table[ways, (belief_after(odds, wrong) @ table).argmax(axis=1)]
+        usual = side_walks if self.side is not None else walks
+        at_random = self._prospects.decided(labels, self.pool.size, usual, slice(-1, None))[ways]
+        return bool(planned.mean() > LEAST_GAIN * at_random.mean())
+
+    def pilot_size(self, labels: int) -> int:
+        return min(round(PILOT_SHARE * labels), LARGEST_PILOT, len(self._ranked))
+
+    def pilot_rows(self, labels: int) -> Ints:
+        """Draw mostly among the rows that the stated odds would decide, and half as many again."""
+        ranks = np.arange(1, len(self._ranked) + 1)
+        within = np.cumsum(special.expit(self._prospects.odds)) <= self.delta * ranks
+        near = ranks <= NEAR * np.count_nonzero(within)
+        return self.pool.aside_rows(self._ranked, near + ELSEWHERE * near.mean() + 1e-9, self.pilot_size(labels))
+
+    def share(self, labels: int, pilot: Ints, wrong: Mask) -> float:
+        """Choose the share of the cases for the window to hold, given which of the pilot's rows were wrong."""
+        belief = belief_after(stated_odds(self.pool.scored[pilot], self.side), wrong)
+        expected = belief @ self._table(labels)
+        return float(self._prospects.shares[expected >= NEARLY_BEST * expected.max()].max())
+
+    def window(self, share: float) -> Window:
+        """Put the edge at a short number between two of the rows that are set aside."""
+        family = Centred(self._sample) if self.side is None else OneSide(self._sample, side=self.side)
+        return Window(family.spending(1 - share).rule, self.side, planned=True)
+
+    def main_rows(self, labels: int, window: Window) -> Ints:
+        return self.pool.rows_within(window.holds(self.pool.scored), labels - self.pilot_size(labels))
