@@ -19,7 +19,7 @@ if saved:
     with sign_off.fold("The rule in full"):
         sign_off.in_full(saved, in_use)
     further += sign_off.groups(saved, in_use, files.labelled)
-if subject and subject.sample and subject.labelled and shell.target_of(subject):
+if subject and subject.sample and subject.labelled and not subject.planned and shell.target_of(subject):
     with sign_off.fold("Would another model do better?", is_open=bool(state.scenario().rivals) or not saved):
         further += sign_off.models(subject, words)
 if in_use.made:

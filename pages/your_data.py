@@ -3,7 +3,7 @@ import streamlit as st
 from indecision_app.present.grids import Grid
 from indecision_app.study.examples import sample_file
 from indecision_app.study.uploads import Upload
-from indecision_app.web import pickers, state, text, upload
+from indecision_app.web import pickers, planning, state, text, upload
 from indecision_app.web.locker import locker
 
 st.title("Use your own scored data", anchor=False)
@@ -14,12 +14,14 @@ with st.container():
         text.note("This link needs its file, since a link never carries data. Upload it, and the rest is restored.")
 upload.uploader(
     "A row for each case, with the model's score and the true class: CSV, TSV, JSON Lines, Excel or Parquet. "
-    "Use cases that the model was not trained on. The file is dropped when you leave.",
+    "Use cases that the model was not trained on. With no true classes yet, you get a plan for labels. "
+    "The file is dropped when you leave.",
     "scores",
     upload.receive_scores,
 )
 
 upload.question()
+planning.waiting_sheets()
 if held.subject and held.subject.reading and held.upload:
     reading, sample = held.subject.reading, held.subject.reading.sample
     measures = {"AUC": sample.auc, "accuracy": reading.accuracy}
@@ -29,14 +31,16 @@ if held.subject and held.subject.reading and held.upload:
         text.warning(notice)
     if now.source != "file":
         text.note("The other pages are using the source in the sidebar. These buttons switch them to this file.")
+    planning.section(held.subject)
     with st.container(horizontal=True):
         goals = {"error_target": "Set an error target", "error_types": "Limit each kind of error", "costs": "Use costs"}
         for page, label in goals.items():
-            if st.button(label, type="primary" if page == "error_target" else "secondary"):
+            leads = page == "error_target" and held.subject.labelled and not held.subject.planned
+            if st.button(label, type="primary" if leads else "secondary"):
                 if now.source != "file":
                     state.use_source("file")
                 st.switch_page(f"pages/{page}.py")
-    if not held.pending:
+    if not (held.pending or held.returned.plan):  # a plan's sheets record how the file is read
         with st.expander("How the file is read", expanded=True):
             pickers.how_it_is_read(held.upload, reading.layout, upload.choose, "scores")
     if reading.problem_rows:
@@ -64,4 +68,8 @@ Columns are guessed from their names and values, and where two readings are plau
 probability, a percentage ($x / 100$), a logit ($1 / (1 + e^{-x})$), a column for each class, a predicted class with
 its confidence, or a raw measurement. A count column lets one row stand for many cases. AUC is the chance that a
 positive outscores a negative, with ties counting half.
+
+A plan sets a tenth of the rows aside and labels a pilot among them, to see how far the scores can be trusted. That
+fixes a window on the surest cases. The other labels are drawn at random inside it, and the rule is tested on those
+alone, so it never passes the window's edge. The estimate runs all of this on labels made up from the scores.
 """)

@@ -24,7 +24,8 @@ def rule_in_words(words: Words, rule: ic.Rule, sample: ic.Sample | None = None, 
     if isinstance(rule, ic.ConfidenceRule):
         return _most_probable(rule, layout, show)
     if isinstance(rule, ic.BandRule):
-        band = rounded(rule, sample) if sample else rule
+        at_an_edge = sample and sample.window and rule == sample.window.rule  # a shorter number could lie past it
+        band = rounded(rule, sample) if sample and not at_an_edge else rule
         if layout.predicted:
             return _by_prediction(words, band, layout, sample, show)
         return _by_score(words, cutoffs(band, layout, nominal=True), layout, show)

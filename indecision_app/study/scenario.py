@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 
+from ..tables.limits import MAX_ROWS
 from .examples import EXAMPLES
 from .families import FIGURE_1, MixtureSpec
 from .request import Request
@@ -161,6 +162,8 @@ class Scenario:
     amount: str = _setting("", TOKEN)
     other_cost: float | None = _setting(None, _optional(COST))
 
+    labels: int = _setting(500, _number(1, MAX_ROWS, f"a whole number from 1 to {MAX_ROWS:,}", _whole))  # of a plan
+
     pin_a: str = _setting("", Kind(_pin))
     pin_b: str = _setting("", Kind(_pin))
     pin_c: str = _setting("", Kind(_pin))
@@ -219,6 +222,45 @@ class Scenario:
         others += [[name, old.layout.scale, old.layout.direction] for name in old.layout.score]
         return replace(self, rivals=tuple(".".join([new.token(name), *own]) for name, *own in others), pick_best=True)
 
+    def for_plan(self, subject: Subject) -> Scenario:
+        """A plan on a page is for a promised limit on errors, of a kind that suits the subject."""
+        by_sides = self.objective == "types" and subject.n_classes == 2 and not subject.layout.accepts
+        objective, second = "types" if by_sides else "error", "usual" if self.second == "usual" else "beta"
+        return replace(self, objective=objective, second=second, goal="delta", promise=True, rates="per_class")
+
+    def asking_for(self, target: Target, subject: Subject) -> Scenario:
+        """The reverse of `target`, for one that was set elsewhere, such as that of a plan."""
+        same = ("each_class", "prevalence", "max_weight", "reviewer_accuracy", "rates", "other_cost")
+        changes: dict[str, Any] = {name: getattr(target, name) for name in same}
+        changes["each_group"] = subject.token(target.each_group) if target.each_group else ""
+        if target.objective == "cost":
+            return replace(self, **changes)._pricing_as(target, subject)
+        given = ("delta", "gamma", "alpha", "beta", "confidence")
+        changes |= {name: value for name in given if (value := getattr(target, name)) is not None}
+        changes |= {"promise": bool(target.confidence), "max_review": target.max_gamma, "free": target.band == "free"}
+        if target.objective == "limits":
+            changes |= {"objective": "types", "second": "usual"} | {name: getattr(target, name) for name in USUAL}
+        elif target.by_sides:
+            changes |= {"objective": "types", "second": "beta" if target.beta else "gamma", "gamma": target.gamma or 0}
+        else:
+            changes |= {"objective": "error", "goal": "delta" if target.delta else "gamma"}
+        return replace(self, **changes)
+
+    def _pricing_as(self, target: Target, subject: Subject) -> Scenario:
+        price = target.abstain_cost if isinstance(target.abstain_cost, float) else None
+        editable = subject.n_classes <= MOST_EDITABLE_CLASSES
+        return replace(
+            self,
+            objective="costs",
+            matrix="own",
+            costs=tuple(cost for row in target.costs for cost in row) if editable else (),
+            review=price is not None,
+            price=self.price if price is None else price,
+            cap=1.0 if target.max_gamma is None else target.max_gamma,
+            recalibrate=target.recalibrate or "none",
+            amount=subject.token(target.amount) if target.amount else "",
+        )
+
     def to_query(self) -> dict[str, str]:
         usual = defaults_for(self.source)
         changed = {name: value for name, value in vars(self).items() if value != getattr(usual, name)}
@@ -264,7 +306,7 @@ class Scenario:
 
     def request(self, subject: Subject) -> Request:
         """What the target pages and Sign off ask for. Other scores matter to the rule only if the best is picked."""
-        rivals = self.rivals_of(subject) if self.pick_best and subject.labelled else ()
+        rivals = self.rivals_of(subject) if self.pick_best and subject.labelled and not subject.planned else ()
         return Request(self.target(subject), rivals, pick_best=bool(rivals))
 
     def rival_ways(self, subject: Subject) -> dict[str, list[str]]:

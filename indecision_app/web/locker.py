@@ -15,6 +15,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ..exports import RuleFile
 from ..present.views.view import Surface, Track
+from ..study.returned import Returned
 from ..study.subject import Subject
 from ..study.uploads import Upload
 
@@ -28,6 +29,7 @@ class Locker:
     upload: Upload | None = None  # behind `subject`
     pending: tuple[Upload, ValueError] | None = None  # could not be read as it stands, and why
     later: dict[str, Upload] = field(default_factory=dict)  # on Sign off, by their marks, the newest first
+    returned: Returned = field(default_factory=Returned)  # a plan's filled sheets
     rule: RuleFile | None = None
     tracks: list[Track | Surface] = field(default_factory=list)  # those on screen, kept for `routes`
     last_seen: float = 0
@@ -40,6 +42,7 @@ class Locker:
 
     def empty(self) -> None:
         self.subject = self.upload = self.pending = self.rule = None
+        self.returned = Returned()
         self.later.clear()
         self.tracks = []
 

@@ -96,6 +96,9 @@ class _Pickers:
             self.column(table, "predicted", label)
         if not self.for_rule or self.accepts:
             self.column(table, "correct", "Whether an answer was right, or the right answer")
+        if self.layout and not self.for_rule and not self.layout.label and len(self.scores) == 1:
+            label, apply = "The score is the confidence in an answer", partial(_choose_answers, self.choose)
+            state.bound(st.checkbox, label, f"{self.key}_answers", self.accepts, apply)
         self.column(table, "count", "Count of cases in each row")
         self.column(table, "weight", "Sampling weight")
         self.column(table, "unit", "Patient or customer, if rows repeat")
@@ -122,6 +125,10 @@ def _choose_one(choose: Choose, field: str, value: str) -> None:
         choose({"score": (value,)})
     else:
         choose({field: "" if value == NONE else value})
+
+
+def _choose_answers(choose: Choose, is_confidence: bool) -> None:
+    choose({"answers": "yes" if is_confidence else None})
 
 
 def _choose_scores(choose: Choose, columns: list[str]) -> None:

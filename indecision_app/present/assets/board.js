@@ -235,7 +235,7 @@ class Board {
     if (this.report) return this.send({ setting: slider.data.setting, value: slider.box.value });
     const { stops, unit } = slider.data;
     const value = parseFloat(slider.box.value.replace(/,(?=\d{3}\b)/g, "").replace(",", "."));
-    const index = nearest(stops, Number.isNaN(value) ? slider.input.valueAsNumber : value);
+    const index = Number.isNaN(value) ? slider.nearestStop() : nearest(stops, value);
     this.preview(slider, index);
     this.release();
     if (stops[index] !== value) this.problem.textContent = `The nearest that this picture has is ${stops[index]}${unit}.`;

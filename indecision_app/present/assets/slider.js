@@ -11,7 +11,7 @@ class Slider {
     this.base = element(typed, "span");
     this.box = element(typed, "input", { type: "text", inputmode: "decimal", autocomplete: "off", placeholder: "–" });
     this.unit = element(typed, "span");
-    this.input.oninput = () => board.preview(this, nearest(this.data.stops, this.input.valueAsNumber));
+    this.input.oninput = () => board.preview(this, this.nearestStop());
     this.input.onchange = this.input.onpointerup = () => board.release();
     this.input.onpointercancel = () => board.cancel();
     this.input.onkeydown = (event) => this.step(event);
@@ -27,10 +27,18 @@ class Slider {
     this.unit.textContent = data.unit;
     this.base.replaceChildren(...(data.is_power ? ["10", Object.assign(document.createElement("sup"), { textContent: "−" })] : []));
     this.root.classList.toggle("ind-power", data.is_power);
-    this.input.min = Math.min(data.stops[0], data.value ?? Infinity);
-    this.input.max = Math.max(data.stops.at(-1), data.value ?? 0);
+    this.input.min = this.place(Math.min(data.stops[0], data.value ?? Infinity));
+    this.input.max = this.place(Math.max(data.stops.at(-1), data.value ?? 0));
     this.setValue(data.value);
     if (fresh) Object.assign(this, { frames: data.frames, loading: null });
+  }
+
+  place(value) {
+    return this.data.by_ratios ? Math.log10(value) : value;
+  }
+
+  nearestStop() {
+    return nearest(this.data.stops.map((stop) => this.place(stop)), this.input.valueAsNumber);
   }
 
   load() {
@@ -41,7 +49,7 @@ class Slider {
 
   setValue(value) {
     this.value = value;
-    this.input.value = value ?? this.input.min;
+    this.input.value = value == null ? this.input.min : this.place(value);
     if (!this.typing) this.box.value = value?.toLocaleString("en", { useGrouping: false, maximumFractionDigits: 20 }) ?? "";
     this.input.setAttribute("aria-valuetext", `${value ?? "unset"}${this.data.unit}`);
   }
@@ -51,7 +59,7 @@ class Slider {
     if (!(event.key in moves)) return;
     event.preventDefault();
     const { stops } = this.data;
-    this.board.preview(this, Math.max(0, Math.min(stops.length - 1, nearest(stops, this.input.valueAsNumber) + moves[event.key])));
+    this.board.preview(this, Math.max(0, Math.min(stops.length - 1, this.nearestStop() + moves[event.key])));
     this.board.releaseSoon();
   }
 }

@@ -6,7 +6,7 @@ from ...study.drawing import AtRandom
 from ...study.planning import Plan
 from ..words import Words, percent
 
-TRUSTS_SCORES = "This estimate trusts the scores until there are labels. The promise will not."
+TRUSTS_SCORES = "This estimate trusts the scores until there are labels."
 CUT_OFF_ASSUMED = "the cut-off for labelling was set without seeing the outcomes"
 WHY_AT_RANDOM = {
     AtRandom.TARGET: "this target needs labels for cases of every score",
@@ -18,7 +18,8 @@ WHY_AT_RANDOM = {
 def sheets(plan: Plan) -> str:
     """Say how the budget is spent."""
     if plan.at_random:
-        return f"The plan is one sheet of {len(plan.asked):,} rows drawn at random, because {WHY_AT_RANDOM[plan.at_random]}."
+        why = WHY_AT_RANDOM[plan.at_random]
+        return f"The plan is one sheet of {len(plan.asked):,} rows drawn at random, because {why}."
     rest = len(plan.asked) if plan.window else plan.labels - plan.pilot_size
     return (
         f"The plan has two sheets. A pilot of {plan.pilot_size:,} rows tests the scores, and then {rest:,} rows are "

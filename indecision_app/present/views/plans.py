@@ -24,7 +24,7 @@ def forecast_view(drawing: Drawing, labels: int | None, words: Words) -> View:
     stops = _round_budgets(found)
     track = Track(stops, lambda: [_frame(found, int(stop), words) for stop in stops])
     frame = _frame(found, labels, words)
-    control = Control("labels", "Number of labels", labels, track, in_percent=False)
+    control = Control("labels", "Number of labels", labels, track, in_percent=False, by_ratios=True)
     return View(frame, [_chart(found, words)], [control], grids=[_grid(found, words)], notes=[asked], leading=1)
 
 
@@ -51,11 +51,10 @@ def _frame(found: Forecast, labels: int | None, words: Words) -> Frame:
         headline = f"With ever more labels, {stressed(f'about {_about(found.best_case)} would be {words.undecided}')}."
         return Frame(headline, [], {"labels": [best]}, plans.TRUSTS_SCORES)
     planned, at_random = found.at(labels)
-    headline = f"With {labels:,} labels, expect {stressed(f'about {_about(planned)} to be {words.undecided}')}"
-    if _about(at_random) != _about(planned):
-        headline += f", against {_about(at_random)} with random ones"
+    headline = f"With {labels:,} labels, {stressed(f'about {_about(planned)} would be {words.undecided}')}."
+    gain = "" if _about(at_random) == _about(planned) else f"With random labels, it would be {_about(at_random)}. "
     point = point_mark(np.log10(np.clip(labels, *found.labels[[0, -1]])), planned)
-    return Frame(f"{headline}.", [], {"labels": [point, best]}, plans.TRUSTS_SCORES)
+    return Frame(headline, [], {"labels": [point, best]}, f"{gain}{plans.TRUSTS_SCORES}")
 
 
 def _chart(found: Forecast, words: Words) -> Chart:
@@ -64,7 +63,7 @@ def _chart(found: Forecast, words: Words) -> Chart:
     across = axis("Number of labels", low, high, **decade_ticks(low, high))
     lowest = max(found.best_case - 0.25 * (1 - found.best_case), 0)
     up = rate_axis(targets.reviewed_title(words), lowest, 1 + 0.03 * (1 - lowest))
-    chart = Chart("labels", "What labels are expected to buy: drag the point", across, up, click="frame")
+    chart = Chart("labels", "What labels are expected to buy: drag the point", across, up, click="frame", height=250)
     if (found.planned != found.at_random).any():
         chart.line("planned labels", places, found.planned, ACCENT)
         chart.line("random labels", places, found.at_random, NEUTRAL, "dash")

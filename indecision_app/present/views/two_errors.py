@@ -142,7 +142,8 @@ class _Mapped(_Builder):
 
     def charts(self, *, brief: bool) -> list[Chart]:
         def made() -> list[Chart]:
-            if self.limits[0].rate.side == self.limits[1].rate.side:  # one threshold sets both, whatever is reviewed
+            one_threshold = self.limits[0].rate.side == self.limits[1].rate.side  # it sets both, whatever is reviewed
+            if one_threshold or self.subject.source.window:  # frontiers need labels for cases of every score
                 return [replace(self._map(brief=brief), tab="")]
             return [self._map(brief=brief), self._frontiers()]
 
@@ -198,8 +199,8 @@ class _OneLimit(_Builder):
         self.cap_marks = cap_marks(self.trade_off, target.max_gamma)
 
     def charts(self, *, brief: bool) -> list[Chart]:
-        if not self.is_classical:
-            return [self.trade_off]
+        if not self.is_classical or self.subject.source.window:
+            return [replace(self.trade_off, tab="")]
         subject, words = self.subject, self.words
         limits = ic.limits_of(self.target.rates, alpha=self.target.alpha, beta=self.target.alpha)
         spans = tuple(Span.of(subject, limit) for limit in limits)

@@ -27,6 +27,7 @@ class ControlData(TypedDict):
     label: str
     unit: str
     is_power: bool
+    by_ratios: bool
     side: int | None
     value: float | None
     within_reach: float | None
@@ -162,6 +163,7 @@ class Control:
     in_percent: bool = True
     within_reach: float | None = None  # offered when `value` is not
     is_power: bool = False  # whether its value n stands for 10⁻ⁿ
+    by_ratios: bool = False  # whether equal moves of the slider multiply the value alike
     side: int | None = None  # the edge of the band that it moves, if only one
 
     def _shown(self, value: float | None) -> float | None:
@@ -174,6 +176,7 @@ class Control:
             label=self.label,
             unit="%" if self.in_percent else "",
             is_power=self.is_power,
+            by_ratios=self.by_ratios,
             side=self.side,
             value=self._shown(self.value),
             within_reach=self._shown(self.within_reach),
