@@ -18,7 +18,7 @@ from .prospects import LOG_PRIOR, WIDEST_ODDS, Prospects, belief_after, error_ch
 
 PILOT_SHARE, LARGEST_PILOT = 0.08, 400
 NEAR, ELSEWHERE = 2.5, 0.1
-NEARLY_BEST = 0.96
+HEDGE = 0.05
 IMAGINED_PILOTS = 200
 LEAST_GAIN = 1.03  # in cases decided, for a window to be worth a second sheet
 
@@ -98,9 +98,9 @@ class Planner:
         """Choose the share of the cases for the window to hold, given which of the pilot's rows were wrong."""
         belief = belief_after(stated_odds(self.pool.scored[pilot], self.side), wrong)
         expected = belief @ self._table(labels)
-        if expected[-1] >= NEARLY_BEST * expected.max():  # an edge can only stop a rule, so it must earn its place
-            return 1.0
-        return float(self._prospects.shares[expected.argmax()])
+        # An edge stops a rule for good. So where most cases will be decided anyway, the widest good window is taken.
+        is_good = expected >= expected.max() * (1 - HEDGE * expected.max() ** 2)
+        return float(self._prospects.shares[is_good].max())
 
     def window(self, share: float) -> Window:
         """Put the edge at a short number between two of the rows that are set aside."""

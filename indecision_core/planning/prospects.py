@@ -15,8 +15,13 @@ from ..promises.walks import Starts
 
 # In each way, the true odds are SHIFT + SLOPE × the stated ones. A slope under 1 is overconfidence.
 SHIFT, SLOPE = (axis.reshape(-1, 1) for axis in np.meshgrid(np.linspace(-3, 6, 19), 1.4 ** np.arange(-6.0, 6)))
-AS_STATED = ((SHIFT == 0) & (SLOPE == 1)).ravel()
-LOG_PRIOR = np.log(5) * AS_STATED - (2 * np.log1p(SHIFT**2) + np.log(SLOPE / 0.8) ** 2).ravel()
+# Before a pilot, the likeliest way is that the odds are right, and the next that they are only stretched.
+LOG_PRIOR = (
+    np.log(2) * (SHIFT == 0)
+    + np.log(3) * ((SHIFT == 0) & (SLOPE == 1))
+    - 2 * np.log1p(SHIFT**2)
+    - 0.6 * np.log(SLOPE / 0.9) ** 2
+).ravel()
 
 WIDEST_ODDS = 28
 STOPS = np.arange(1, 17) / 16  # the rules that are weighed, as shares of a window
