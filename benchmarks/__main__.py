@@ -6,13 +6,15 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import browser, command_line, crowd, designs, frames, guarantee, library, stated_limits
+from . import browser, command_line, crowd, designs, frames, guarantee, library, plans, stated_limits
 
 SECTIONS = {
     "library": library.run,
     "guarantee": guarantee.run,
     "stated": stated_limits.run,
     "designs": designs.run,
+    "plans": plans.run,
+    "planning": plans.run_timings,
     "python": frames.run,
     "tradeoffs": frames.run_tradeoffs,
     "command": command_line.run,

@@ -23,6 +23,7 @@ from indecision_app.study.forecast import Forecast
 from indecision_app.study.request import Stated
 from indecision_app.study.subject import Subject
 from indecision_app.tables import InputError
+from indecision_app.tables.pools import read_pool
 from indecision_app.tables.sheets import PLAN_ID, ROW_ID, Filled
 
 from .calibrating import promising
@@ -92,8 +93,8 @@ class Plan:
         """
         told = choices_of(known(keywords, AddKeywords))
         with questions_name_keywords():
-            if _is_sheet(truths):
-                made = self._made.with_sheets(_filled([truths]), told)
+            if isinstance(truths, str | PathLike) or hasattr(truths, "columns"):
+                made = self._made.with_sheets(_filled(truths), told)
             else:
                 made = self._made.with_truths(self._by_row(truths), told)
         return Plan(made, self._frame, self._index, self._audience)
@@ -210,7 +211,7 @@ def plan(
     for name in ("compare", "pick_best"):
         if stated_keywords.get(name):
             raise InputError(f"A plan is for one score, so {name} does not go with it.")
-    given, filled = Given.of(pool, stated_keywords), _filled([sheets] if _is_sheet(sheets) else list(sheets))
+    given, filled = Given.of(pool, stated_keywords), _filled(sheets)
     stated = Stated.of(given.keywords) if Stated.is_given(given.keywords) or not filled else None
     if labels is None and not filled:
         raise InputError("Say how many rows can be labelled, as in labels=500.")
@@ -218,7 +219,7 @@ def plan(
         raise InputError("The pool's index has repeated values, so labels could not be matched to it. Reset it first.")
     with questions_name_keywords():
         choices = planning.pool_choices(filled, given.choices) if filled else given.choices
-        reading = planning.read_pool(given.table(), choices)
+        reading = read_pool(given.table(), choices)
         subject = Subject.of(reading, given.source, given.opening["encoding"])
         made = planning.Plan.stated(subject, stated, labels, filled, given.choices)
     index = pd.RangeIndex(reading.table.n_cases) if given.index is None else given.index
@@ -227,9 +228,7 @@ def plan(
     return Plan(made, frame, index, Audience.stated(keywords))
 
 
-def _is_sheet(sheets: object) -> bool:
-    return isinstance(sheets, str | PathLike) or hasattr(sheets, "columns")
-
-
-def _filled(sheets: Sequence[object]) -> list[Filled]:
-    return [own for sheet in sheets for own in Filled.all_in(Given.of(sheet, {}).table())]
+def _filled(sheets: object) -> list[Filled]:
+    """Read one sheet, or a list of them."""
+    several = sheets if isinstance(sheets, list | tuple) else [sheets]
+    return [own for sheet in several for own in Filled.all_in(Given.of(sheet, {}).table())]

@@ -137,7 +137,7 @@ def _target_options(parser: argparse.ArgumentParser, heading: str, **limit: Any)
     )
 
 
-def _plan_parser(plan: argparse.ArgumentParser) -> argparse.ArgumentParser:
+def _plan_options(plan: argparse.ArgumentParser) -> None:
     _file_options(plan)
     plan.add_argument("filled", type=Path, nargs="*", help="sheets that have been filled in; they record the plan")
     plan.add_argument("--labels", type=_number, help="how many rows can be labelled; without it, only the estimate")
@@ -146,7 +146,6 @@ def _plan_parser(plan: argparse.ArgumentParser) -> argparse.ArgumentParser:
     _column_options(plan)
     _target_options(plan, "target (rates as 0.05 or 5%)", type=_rate)
     _word_options(plan)
-    return plan
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -173,7 +172,9 @@ def _parser() -> argparse.ArgumentParser:
     calibrate.add_argument("--report", type=Path, help="write an HTML report")
     calibrate.add_argument("--more-labels", action="store_true", help="estimate what more rows would buy, with --delta")
 
-    plan = _plan_parser(commands.add_parser("plan", help="say how many rows to label, and which"))
+    plan = commands.add_parser("plan", help="say how many rows to label, and which")
+    _plan_options(plan)
+
     check = commands.add_parser("check", help="check a rule on a second labelled file")
     apply = commands.add_parser("apply", help="write a file's rows with a decision for each")
     export = commands.add_parser("export", help="print a rule as SQL or numpy")

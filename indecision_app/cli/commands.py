@@ -25,7 +25,7 @@ from ..present.words import Audience, Words, parse_number
 from ..study import calibration, checking
 from ..study.drawing import Drawing
 from ..study.forecast import Forecast
-from ..study.planning import Plan, planned_target, pool_choices, read_pool
+from ..study.planning import Plan, planned_target, pool_choices
 from ..study.request import PRESET_COSTS, Stated
 from ..study.subject import Subject
 from ..study.tradeoffs import TradeOffs, varied
@@ -34,6 +34,7 @@ from ..tables import Ambiguous, Choices, InputError, Reading, Table, open_table,
 from ..tables.formats.inputs import file_or_bytes, size_of
 from ..tables.outputs.files import Output, check_outputs, is_standard_output, is_stream, write_together
 from ..tables.outputs.sheet_writer import SHEET_FORMATS
+from ..tables.pools import read_pool
 from ..tables.sheets import Filled
 
 DONE, UNREACHABLE, BAD_INPUT = 0, 1, 2

@@ -68,7 +68,7 @@ class PlanId:
         if window is not None and not 0 < window <= 1:
             raise ValueError(window)
         given = {field.name: query.pop(field.name)[0] for field in fields(Target) if field.name in query}
-        stated = {name: text if name in _TEXTS else json.loads(text) for name, text in given.items()}
+        stated: dict[str, Any] = {name: text if name in _TEXTS else json.loads(text) for name, text in given.items()}
         target = Target.from_dict(Target(stated["objective"]).to_dict() | stated)
         reading: dict[str, Any] = {name: tuple(own) if name in _LISTS else own[0] for name, own in query.items()}
         return cls(code, stage, labels, target, window, replace(_USUAL, **reading))

@@ -9,21 +9,22 @@ import numpy as np
 
 import indecision_core as ic
 
-from ..tables import Choices, InputError, Layout, Reading, Table, read_scores
+from ..tables import Choices, InputError, Layout, Table
 from ..tables.errors import quoted
-from ..tables.later_truths import TRUTH_CHOICES, read_truths, truth_column
+from ..tables.later_truths import read_truths, truth_column
 from ..tables.layout import OTHER, UNLABELLED
 from ..tables.limits import MAX_ROWS
 from ..tables.opening import open_rows
 from ..tables.outputs.sheet_writer import sheet_bytes
 from ..tables.reading import with_truths
-from ..tables.sheets import Filled, is_sheet
+from ..tables.sheets import Filled
 from .calibration import Calibration, calibrate
 from .drawing import AtRandom, Drawing
 from .plan_id import PlanId, Stage
 from .request import Request, Stated
 from .subject import Planned, Subject
 from .target import Target
+from .uploads import TRUTH
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ class Plan:
     @classmethod
     def of(cls, pool: Subject, target: Target, labels: object) -> Plan:
         """Raises ValueError for bad input, and Unreachable for a budget that could promise nothing."""
-        budget = checked_budget(labels)
+        budget, target = checked_budget(labels), _with_largest_weight(target, pool)
         Drawing.of(pool, target).require_enough(budget)
         return cls(pool, target, budget)._past_known_rows()
 
@@ -127,7 +128,8 @@ class Plan:
         filled = {row: text for row, text in truths.items() if text}
         plan = replace(self, truths={**self.truths, **filled}, told=_merged(self.told, told))
         if len(plan.blank) == len(plan.new_rows) > 0:
-            raise InputError(f"None of the {len(self.new_rows):,} rows to label has its true class filled in.")
+            column = quoted(self.truth_column)
+            raise InputError(f"None of the {len(self.new_rows):,} rows to label has anything in the column {column}.")
         return plan._after_this_stage()._past_known_rows()
 
     def _after_this_stage(self) -> Plan:
@@ -227,21 +229,22 @@ class Plan:
 
 
 def planned_target(pool: Subject, stated: Stated) -> Target:
-    return stated.request(pool.to_be_labelled()).target
+    return _with_largest_weight(stated.request(pool.to_be_labelled()).target, pool)
+
+
+def _with_largest_weight(target: Target, pool: Subject) -> Target:
+    """A sheet may well miss the largest weight, which a promise must allow for. The pool shows it."""
+    weights = pool.sample.rows.sampling_weights if pool.sample else None
+    if weights is None or not target.confidence:
+        return target
+    return replace(target, max_weight=max(target.max_weight or 0, float(weights.max())))
 
 
 def checked_budget(labels: object) -> int:
-    if isinstance(labels, bool) or not (isinstance(labels, Real) and 1 <= labels <= MAX_ROWS and labels % 1 == 0):
+    budget = float(labels) if isinstance(labels, Real) and not isinstance(labels, bool) else 0.0
+    if not (1 <= budget <= MAX_ROWS and budget.is_integer()):
         raise InputError(f"The number of labels must be a whole number from 1 to {MAX_ROWS:,}.")
-    return int(float(labels))
-
-
-def read_pool(table: Table, choices: Choices) -> Reading:
-    if is_sheet(table):
-        raise InputError(
-            f"{quoted(table.name)} is a sheet. Give the file that it was drawn from first, and then the sheet."
-        )
-    return read_scores(table, choices)
+    return int(budget)
 
 
 def pool_choices(sheets: Sequence[Filled], given: Choices) -> Choices:
@@ -251,4 +254,4 @@ def pool_choices(sheets: Sequence[Filled], given: Choices) -> Choices:
 
 
 def _merged(earlier: Choices, later: Choices) -> Choices:
-    return earlier.answered({name: value for name in TRUTH_CHOICES if (value := getattr(later, name))})
+    return earlier.answered({name: value for name in TRUTH if (value := getattr(later, name))})

@@ -18,8 +18,6 @@ from .table import Table
 from .values import hints, names
 from .values.cells import as_strings
 
-TRUTH_CHOICES = ("positive", "ignore", "other", "read_as")
-
 
 def truth_column(pool: Reading) -> str:
     """Name the column for the truth: the pool's own, which may still be empty, or else a new one."""
@@ -27,7 +25,7 @@ def truth_column(pool: Reading) -> str:
         return pool.layout.label
     is_named = hints.is_verdict if pool.layout.accepts else hints.is_truth
     for name in filter(is_named, pool.table.columns):
-        if pool.table.by_name[name].gaps.all():
+        if pool.table.by_name[name].is_empty:
             return name
     return names.unused("correct" if pool.layout.accepts else "truth", pool.table.columns)
 
@@ -85,11 +83,11 @@ def _with_named_classes(layout: Layout, table: Table, told: Choices) -> Layout:
     is_lone = len(layout.score) == 1 and not layout.complement
     named = layout.classes[1] if is_lone and layout.classes != ("0", "1") else None
     known = replace(Choices.of(layout), direction=None, correct="", weight=None, unit=None, group=None, amount=None)
-    about_truths = {choice: getattr(told, choice) for choice in TRUTH_CHOICES} | {"positive": told.positive or named}
-    guessed, _ = guess_layout(table, replace(known, **about_truths))
+    known = replace(known, positive=told.positive or named, ignore=told.ignore, other=told.other, read_as=told.read_as)
+    guessed, _ = guess_layout(table, known)
     classes = guessed.classes
     is_turned = guessed.score != layout.score or (guessed.direction, layout.direction) == ("lower", "higher")
-    if len(classes) != len(layout.classes) or (is_turned and (len(classes) > 2 or about_truths["positive"])):
+    if len(classes) != len(layout.classes) or (is_turned and (len(classes) > 2 or known.positive)):
         raise InputError(
             f"The classes in {quoted(name)}, which are {listed(classes, 6)}, do not fit the scores as they were read "
             "for the plan. Name the classes as the score columns do, and let the positive one be that of high scores."

@@ -110,9 +110,9 @@ def _sheet_due(plan: Plan) -> None:
     text.paragraph(f"{plans.next_step(plan)} Then upload it above, now or another day, together with this file.")
     name = "labels" if plan.stage == "random" else plan.stage
     with st.container(horizontal=True):
-        for suffix, kind in ((".csv", "CSV"), (".xlsx", "Excel")):
-            label, look = f"Download the sheet as {kind}", "primary" if kind == "CSV" else "secondary"
-            st.download_button(label, partial(plan.sheet, suffix), f"{name}{suffix}", on_click="ignore", type=look)
+        as_csv, as_excel = (partial(plan.sheet, suffix) for suffix in (".csv", ".xlsx"))
+        st.download_button("Download the sheet as CSV", as_csv, f"{name}.csv", on_click="ignore", type="primary")
+        st.download_button("Download the sheet as Excel", as_excel, f"{name}.xlsx", on_click="ignore")
 
 
 def _under_way(plan: Plan) -> None:

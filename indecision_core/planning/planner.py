@@ -17,8 +17,9 @@ from .pool import ASIDE_SHARE, Pool
 from .prospects import LOG_PRIOR, WIDEST_ODDS, Prospects, belief_after, error_chances
 
 PILOT_SHARE, LARGEST_PILOT = 0.08, 400
-NEAR, ELSEWHERE = 2.5, 0.1
-HEDGE = 0.05
+NEAR = 2.5  # a pilot looks among this many times the rows that the stated odds would decide
+ELSEWHERE = 0.1  # and gives about this share of itself to all the others
+HEDGE = 0.05  # the most of the expected decisions that is given up for a wider window
 IMAGINED_PILOTS = 200
 LEAST_GAIN = 1.03  # in cases decided, for a window to be worth a second sheet
 
@@ -88,7 +89,7 @@ class Planner:
         return min(round(PILOT_SHARE * labels), LARGEST_PILOT, len(self._ranked))
 
     def pilot_rows(self, labels: int) -> Ints:
-        """Draw mostly among the rows that the stated odds would decide, and half as many again."""
+        """Draw mostly among the rows that the stated odds would decide, and those just past them."""
         ranks = np.arange(1, len(self._ranked) + 1)
         within = np.cumsum(special.expit(self._prospects.odds)) <= self.delta * ranks
         near = ranks <= NEAR * np.count_nonzero(within)

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..checks import rate_text
+from ..ladder import rates_at
 from ..outcome import Answer, Outcome
 from ..rates import RISK, Limit
 from ..sources.labelling import Window
@@ -49,8 +50,9 @@ def laxest_inside(source: Source, window: Window, limit: Limit, confidence: floa
     if not position:
         return None
     rule = window.rule if position == ladder.size else window.confining(family.rule(position))
-    gamma, risk = source.share_undecided(rule), float(ladder.errors[position] / ladder.judged[position])
-    return Answer(rule, gamma, risk, sketch=None if window.side is None else _one_side(window.side, gamma, risk))
+    gamma, risk = rates_at(ladder, position)
+    gamma = source.share_undecided(rule) if source.unlabelled else gamma
+    return Answer(rule, gamma, risk, sketch=None if window.side is None else _one_side(window.side, gamma, risk or 0))
 
 
 def _one_side(side: int, gamma: float, risk: float) -> Outcome:

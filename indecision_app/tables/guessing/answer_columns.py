@@ -34,7 +34,7 @@ class Marking(NamedTuple):
 def answers_layout(table: Table, choices: Choices, notices: list[Notice]) -> Layout | None:
     """Read the file as a confidence in answers. The result is None for a file of classes."""
     free = free_columns(table, choices)
-    if choices.correct and _is_empty(table.by_name[choices.correct]):
+    if choices.correct and table.by_name[choices.correct].is_empty:
         return _unmarked(table, choices, free, notices)
     markings = [_chosen(table, choices)] if choices.correct else _possible_markings(table, choices, free)
     if not markings:
@@ -55,10 +55,6 @@ def answers_layout(table: Table, choices: Choices, notices: list[Notice]) -> Lay
         raise _marking_question(markings, choices)
     direction = choices.direction or signal_column.find_direction(signal, right)
     return _layout(table, choices, marking, score, direction, free, notices)
-
-
-def _is_empty(column: Column) -> bool:
-    return column.levels is not None and not without_missing(column.levels.seen())
 
 
 def _unmarked(table: Table, choices: Choices, free: Columns, notices: list[Notice]) -> Layout:

@@ -97,6 +97,11 @@ class Column:
         fractions = int(np.count_nonzero(self.finite != np.floor(self.finite)))
         return self.is_numeric and fractions > min(3, len(self.finite) // 10)  # a few may be means under the data
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether every cell is blank, NA or the like."""
+        return self.levels is not None and all(map(names.is_missing, self.levels.seen()))
+
     def share_within(self, scale: str) -> float:
         return np.count_nonzero(~outside(self.finite, scale)) / max(1, len(self.finite))
 
