@@ -5,6 +5,7 @@ Each reported figure is compared with a reference in plain pandas that sees only
 
 import itertools
 import json
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from indecision_app.present.words import percent
 from indecision_app.study import limit_map
 from indecision_app.study.scenario import Scenario
 from indecision_app.study.subject import Subject
-from indecision_app.tables import Choices, open_table, read_scores
+from indecision_app.tables import Choices, listing, open_table, read_scores
 
 ROWS, VOLUME, PRICE = 2500, 100_000, 0.4
 COSTS = np.array([[0, 2], [3, 0]])
@@ -45,7 +46,7 @@ OPTIONS = {
     "cap": {"max_gamma": 0.9},
     "prevalence": {"prevalence": 0.3},
     "weight": {"weight": "w"},
-    "unit": {"unit": "visitor"},
+    "unit": {"unit": "visitor_id"},
     "reviewers": {"reviewer_accuracy": 0.9},
     "pick_best": {"compare": "rival", "pick_best": True},
     "no_guarantee": {"no_guarantee": True},
@@ -72,6 +73,12 @@ def _coarse_maps(monkeypatch):
     monkeypatch.setattr(limit_map, "_edge", lambda *_: [])
 
 
+@pytest.fixture(autouse=True)
+def _short_listings(monkeypatch):
+    """Each reading would word a reason for hundreds of rows with gaps, and none of those is compared."""
+    monkeypatch.setattr(listing, "MOST_LISTED", 5)
+
+
 def simulated(kind, gaps):
     random = np.random.default_rng(0)
     size = 3 if kind == "three classes" else 2
@@ -81,11 +88,25 @@ def simulated(kind, gaps):
         chances = special.softmax(gap * random.normal(gap * np.eye(size)[y]), axis=1).round(4)
         rows[[f"{name}_{k}" for k in range(size)] if size > 2 else [name]] = chances if size > 2 else chances[:, 1:]
     rows = rows.assign(site=random.choice(["north", "south"], ROWS), shift=random.choice(["day", "night"], ROWS))
-    rows = rows.assign(w=random.choice([1, 1.5], ROWS), visitor=random.integers(0, 2 * ROWS, ROWS))
+    # Without "id" in its name, each reading would sort this column's values to see if they are classes.
+    rows = rows.assign(w=random.choice([1, 1.5], ROWS), visitor_id=random.integers(0, 2 * ROWS, ROWS))
     if gaps:
         rows.loc[random.random(ROWS) < 0.03, rows.columns[1]] = np.nan
         rows.loc[random.random(ROWS) < 0.2, "y"] = pd.NA
     return rows
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    """The rows, their file, and that file as a page opens it. A page too keeps it open while the options change."""
+
+    @cache
+    def write(kind, gaps):
+        rows, path = simulated(kind, gaps), tmp_path_factory.mktemp("pairs") / "rows.csv"
+        rows.to_csv(path, index=False)
+        return rows, path, open_table(path, path.name)
+
+    return write
 
 
 def with_masses(rows, keywords):
@@ -101,11 +122,11 @@ def with_masses(rows, keywords):
 
 def reference(rows, accuracy=1.0):
     """`said` is each row's decision, with −1 for review."""
-    y, said = rows.y.fillna(-9), rows.said
+    y, said, mass = rows.y.to_numpy(int, na_value=-9), rows.said.to_numpy(), rows.mass.to_numpy()
     reviewed, labelled = said < 0, y >= 0
 
     def share(events, among):
-        return (rows.mass * events)[among].sum() / rows.mass[among].sum() if rows.mass[among].sum() else None
+        return (mass * events)[among].sum() / mass[among].sum() if mass[among].sum() else None
 
     gamma, risk = share(reviewed, said == said), share(said != y, labelled & ~reviewed)
     return {
@@ -159,7 +180,8 @@ def assert_figures(found, rows, kind, keywords):
         assert found["cost_on_file"] == pytest.approx(reference_cost(rows, keywords.get("reviewer_accuracy", 1)))
     if "by" in keywords:
         for name, part in rows.groupby("shift"):
-            assert all(own["rate"] == pytest.approx(reference(part)[key]) for key, own in found["groups"][name].items())
+            rates = reference(part)
+            assert all(own["rate"] == pytest.approx(rates[key]) for key, own in found["groups"][name].items())
 
 
 def assert_cells(found, rows, kind, keywords):
@@ -212,8 +234,8 @@ def assert_handed_over(fit, table, rows):
         assert all(row[name] == pytest.approx(expected[name]) for name in expected if name in row)
 
 
-def page_view(path, kind, keywords):
-    subject = Subject.of(read_scores(open_table(path, path.name), Choices.stated(keywords)), path)
+def page_view(upload, path, kind, keywords):
+    subject = Subject.of(read_scores(upload, Choices.stated(keywords)), path)
     settings = {name: keywords[name] for name in ("each_class", "prevalence", "reviewer_accuracy") if name in keywords}
     settings |= {"promise": "no_guarantee" not in keywords, "free": "band" in keywords, "volume": VOLUME}
     if "max_gamma" in keywords:
@@ -243,9 +265,8 @@ def assert_view(view, rows, keywords):
 
 @pytest.mark.parametrize("pair", list(itertools.combinations(OPTIONS, 2)), ids="+".join)
 @pytest.mark.parametrize("kind", TARGETS)
-def test_a_pair_of_options(run, tmp_path, kind, pair):
-    rows, path = simulated(kind, "gaps" in pair), tmp_path / "rows.csv"
-    rows.to_csv(path, index=False)
+def test_a_pair_of_options(run, written, kind, pair):
+    rows, path, upload = written(kind, "gaps" in pair)
     scores, rivals = ([name for name in rows if name.startswith(start)] for start in ("p", "rival"))
     keywords = {"correct" if kind == "answers" else "label": "y", "score": tuple(scores), "unit": ""}
     keywords |= TARGETS[kind][0] | OPTIONS[pair[0]] | OPTIONS[pair[1]]
@@ -271,7 +292,7 @@ def test_a_pair_of_options(run, tmp_path, kind, pair):
         assert_cells(found, rows, kind, keywords)
         assert_limits(found, rows, keywords)
     assert_handed_over(fit, table, rows)
-    assert_view(page_view(path, kind, {"unit": ""} | keywords), rows, keywords)
+    assert_view(page_view(upload, path, kind, {"unit": ""} | keywords), rows, keywords)
 
     checked, expected = fit.check(path).to_dict(), reference(rows)
     rates = checked.get("all_rows", checked)
