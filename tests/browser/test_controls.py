@@ -56,6 +56,9 @@ def test_the_answer_follows_a_drag_and_stands_on_release(visit, path, setting):
     page.mouse.down()
     for share in (0.3, 0.45, 0.6):
         page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+        if path == "error_types":  # its frames are fetched as the pointer moves, and the other pages have theirs
+            limit = page.locator(".ind-typed input").first.input_value()
+            page.locator(".ind-headline", has_text=f"false alarms within {limit}%").wait_for()
         seen.add((headline(page), page.locator(".ind-band").first.get_attribute("width")))
     assert len({text for text, _ in seen}) == len({width for _, width in seen}) == 3
     assert setting not in query(page)  # the server has not been asked
