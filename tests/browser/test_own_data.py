@@ -119,20 +119,27 @@ app = st.App(real.main, routes=[*routes.routes(), Route("/count", count)], lifes
 """
 
 
-@pytest.mark.parametrize("last_page", ["Your data", "Two errors", "Costs", "Sign off"])
-def test_an_upload_is_dropped_after_its_visitor_leaves(visit, write_scores, tmp_path, last_page):
-    """With no later visitor, since one would flush what Streamlit itself still holds."""
-    (probe := tmp_path / "probe.py").write_text(PROBE)
-    (tmp_path / "pages").symlink_to(driving.ROOT / "pages")
-    write_scores(tmp_path / "scores.csv")
+@pytest.fixture(scope="module")
+def probed_url(browser, tmp_path_factory):
+    """The app, with short sessions and a count of the uploads in its memory. A test that passes leaves none there."""
+    folder = tmp_path_factory.mktemp("probe")
+    (probe := folder / "probe.py").write_text(PROBE)
+    (folder / "pages").symlink_to(driving.ROOT / "pages")
     with driving.serving((*driving.STREAMLIT, str(probe)), "--server.disconnectedSessionTTL=4") as (url, _):
-        page = visit(f"{url}/your_data")
-        upload(page, tmp_path / "scores.csv")
-        go(page, last_page)
-        assert page.request.get(f"{url}/count").json() > 0
-        page.goto("about:blank")
-        for _ in range(40):
-            page.wait_for_timeout(500)
-            if page.request.get(f"{url}/count").json() == 0:
-                return
-        pytest.fail("the upload is still in memory")
+        yield url
+
+
+@pytest.mark.parametrize("last_page", ["Your data", "Two errors", "Costs", "Sign off"])
+def test_an_upload_is_dropped_after_its_visitor_leaves(visit, probed_url, write_scores, tmp_path, last_page):
+    """With no later visitor, since one would flush what Streamlit itself still holds."""
+    write_scores(tmp_path / "scores.csv")
+    page = visit(f"{probed_url}/your_data")
+    upload(page, tmp_path / "scores.csv")
+    go(page, last_page)
+    assert page.request.get(f"{probed_url}/count").json() > 0
+    page.goto("about:blank")
+    for _ in range(40):
+        page.wait_for_timeout(500)
+        if page.request.get(f"{probed_url}/count").json() == 0:
+            return
+    pytest.fail("the upload is still in memory")
