@@ -7,6 +7,8 @@ BIN := .venv/bin
 run: .venv/.app
 	$(BIN)/streamlit run app.py $(ARGS)
 
+# The headless shell opens a page with far less work than the whole of Chromium, which is used if the shell is absent.
+test: export CHROMIUM ?= chromium-headless-shell
 test: .venv/.group-test
 	$(BIN)/python scripts/get_browser.py
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
