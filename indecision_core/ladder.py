@@ -169,7 +169,10 @@ class ExactLadder(Ladder):
     def reach(self, running: Floats, budget: Numbers) -> Floats:
         step = np.minimum(np.searchsorted(running, budget, side="right") - 1, self.size - 1)
         rise = np.maximum(running[step + 1] - running[step], TINY)
-        return np.where(budget >= running[-1], self.size, step + np.minimum(budget - running[step], rise) / rise)
+        left = budget - running[step]
+        part = np.minimum(left, rise) / rise
+        beyond, reached = budget >= running[-1], step + part
+        return np.where(beyond, self.size, reached)
 
     def cover(self, mass: Numbers) -> Floats:
         return self.reach(self.total, np.maximum(mass, 0))
@@ -265,7 +268,8 @@ class CountedLadder(Ladder):
         """The running count of some of a sample's rows."""
         way = slice(None, None, 1 if self.levels[0] <= self.levels[-1] else -1)
         levels = np.sort(levels) if counts is None else levels  # in order, they are found several times quicker
-        steps = np.minimum(np.searchsorted(self.levels[way], levels), self.size - 1)  # a row may stand for no case
+        steps = np.searchsorted(self.levels[way], levels)
+        steps = np.minimum(steps, self.size - 1)  # a row may stand for no case
         return running_sum(np.bincount(steps, counts, self.size)[way])
 
     def furthest_with(self, part: Ladder, positions: Ints, *, descending: bool) -> Ints:

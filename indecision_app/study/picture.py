@@ -129,7 +129,8 @@ class _Axis:
     def counts(self, edges: np.ndarray) -> np.ndarray:
         """Each curve's cases in each bin. The two end bins take the tails."""
         gaps = np.r_[0, np.searchsorted(self.levels, edges[1:-1]), len(self.levels)]
-        return np.abs(np.diff([curve[gaps] for curve in self.running])).T
+        at_gaps = [curve[gaps] for curve in self.running]
+        return np.abs(np.diff(at_gaps)).T
 
     def without_tails(self, tail: float, low: float, high: float) -> np.ndarray:
         """The range of the scores that lie strictly between `low` and `high`, less a share at each end."""

@@ -223,7 +223,9 @@ def _smooth_logits(counts: Floats) -> Floats:
     features = np.vander(z, 4 if counts.sum(axis=0).min() >= 200 else 2)
     starts = np.arange(0, len(z), len(z) // 500 + 1)  # neighbours are pooled, which a smooth fit does not feel
     pooled = np.add.reduceat(counts, starts)
-    centres = np.add.reduceat(features * cases[:, None], starts) / pooled.sum(axis=1, keepdims=True)
+    weighted = features * cases[:, None]
+    sums, sizes = np.add.reduceat(weighted, starts), pooled.sum(axis=1, keepdims=True)
+    centres = sums / sizes
     logits = features @ fit_logistic(centres, pooled, ridge=0.1)
     rising = (np.maximum.accumulate(logits) + np.minimum.accumulate(logits[::-1])[::-1]) / 2
     return rising + 1e-6 * z

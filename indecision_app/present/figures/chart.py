@@ -60,7 +60,9 @@ def tidy(values: ArrayLike) -> list[float | None]:
     array = np.asarray(values, dtype=float)
     finite = np.isfinite(array)
     span = np.ptp(array[finite]) if finite.any() else 0
-    size = np.clip(np.minimum(np.abs(np.where(finite, array, 1)), span or np.inf), 1e-280, None)
+    size = np.abs(np.where(finite, array, 1))
+    size = np.minimum(size, span or np.inf)
+    size = np.clip(size, 1e-280, None)
     scale = 10.0 ** np.maximum(4 - np.floor(np.log10(size)), 0)
     rounded = np.round(np.where(finite, array, 0) * scale) / scale
     return (rounded if finite.all() else np.ma.masked_array(rounded, ~finite)).tolist()

@@ -90,7 +90,8 @@ def label_places(
 
 def _clearance(middles: np.ndarray, half: np.ndarray, points: np.ndarray) -> np.ndarray:
     """For a box of half-size `half` at each of `middles`, return the pixels between it and the nearest point."""
-    across, up = (np.abs(middles[:, None, axis] - points[:, axis]) - half[axis] for axis in (0, 1))
+    apart = (middles[:, None, axis] - points[:, axis] for axis in (0, 1))
+    across, up = (abs(distance) - size for distance, size in zip(apart, half, strict=True))
     return np.maximum(across, up).min(axis=1, initial=USUAL)
 
 

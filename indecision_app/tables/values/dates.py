@@ -145,7 +145,8 @@ def _no_date(cells: _Cells, tried: Readings, line: Callable[[int], int]) -> Inpu
     form = min(tried, key=lambda way: rows_per_cell[cells.unread(tried[way])].sum())
     row = cells.first_row(cells.unread(tried[form]))
     found = f"On line {line(row):,}, {quoted(cells.column.name)} has {quoted(cells.column.text(row))}"
-    fits_another_form = any(not np.isnat(days[cells.places[row]]) for days in tried.values())
+    place = int(cells.places[row])
+    fits_another_form = any(not np.isnat(days[place]) for days in tried.values())
     if fits_another_form:
         return InputError(f"{found}, which is not written as the other dates are. Write them all one way.")
     condition = f" if {_meaning(form)}" if len(tried) == 1 else ""
