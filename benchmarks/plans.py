@@ -1,8 +1,9 @@
-"""What planned labels buy beside random ones, and how long planning takes. The plan was not tuned on these."""
+"""What planned labels buy beside random ones, and how long planning takes."""
 
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from indecision_core.solvers.limits import find
 from .command_line import process
 from .common import figure_1, ms, row, seconds, side_by_side, table, times
 
-RUNS, LABELS, POPULATION = 300, 500, 400_000
+RUNS, LABELS, POPULATION = 400, 500, 400_000
 STRETCHES = {"× 1": 1, "× 3": 3, "÷ 3": 1 / 3}
 
 
@@ -51,6 +52,14 @@ def _example(name: str) -> tuple[np.ndarray, np.ndarray]:
     return special.logit(chances) if sample.n_classes == 2 else np.log(chances), sample.labels
 
 
+def _many_classes() -> tuple[np.ndarray, np.ndarray]:
+    """Six classes of unequal shares, some of which are easier than others."""
+    shares, gaps, random = np.arange(1, 7) / 21, np.linspace(1.2, 2.6, 6), np.random.default_rng(7)
+    truth = random.choice(6, POPULATION // 4, p=shares)
+    x = random.normal(gaps * (truth[:, None] == np.arange(6)))
+    return gaps * x - gaps**2 / 2 + np.log(shares), truth
+
+
 def _just_over(delta: float) -> tuple[np.ndarray, np.ndarray]:
     """Every threshold has an error rate just over δ, whatever the scores claim."""
     logits = np.repeat(np.linspace(1, 6, POPULATION // 2000), 2000)
@@ -69,6 +78,7 @@ def _populations() -> dict[str, Population]:
         "Taiwan credit, NPV 93%": Population(*_example("credit"), ic.limits_of(npv=0.93)),
         "Taiwan credit, PPV 60%": Population(*_example("credit"), ic.limits_of(ppv=0.6)),
         "digits, 10 classes, δ = 2%": Population(*_example("digits"), ic.limits_of(delta=0.02)),
+        "six classes, δ = 3%": Population(*_many_classes(), ic.limits_of(delta=0.03)),
         "simulated answers, δ = 5%": Population(*_example("answers"), ic.limits_of(delta=0.05), band="accept"),
         "1% positives, PPV 50%": Population(*rare, ic.limits_of(ppv=0.5), 100_000, (400, 500, 25_000)),
         "just over δ = 5% everywhere": Population(*_just_over(0.05), ic.limits_of(delta=0.05)),
@@ -96,7 +106,8 @@ def _planned(people: Population, scores: ic.Scores, rows: np.ndarray) -> ic.Rule
 
 def _judged(people: Population, whole: ic.Sample, rules: list[ic.Rule | None]) -> tuple[float, float]:
     """Give the mean share decided, with none for no rule, and the share of the runs whose rule truly misses."""
-    limit, outcomes = people.limits[0], [whole.tally(rule) for rule in rules if rule]
+    tally = cache(whole.tally)
+    limit, outcomes = people.limits[0], [tally(rule) for rule in rules if rule]
     missed = sum((own.rate(limit.rate) or 0) > limit.most for own in outcomes)
     return sum(1 - own.gamma for own in outcomes) / len(rules), missed / len(rules)
 
@@ -107,10 +118,10 @@ def _figures(people: Population) -> list[str]:
     whole, best = ic.Sample(as_stated, people.truth), 0.0
     with suppress(ic.Unreachable):
         best = 1 - ic.meet(whole, people.limits, confidence=None, band=people.band).gamma
-    digits = 3 if 0 < best < 0.05 else 1
+    digits = 2 if 0 < best < 0.05 else 1
     cells = [f"{best:.{digits}%}"]
     for labels in people.budgets:
-        rules = [_rule(people, as_stated, random.integers(0, size, labels)) for _ in range(3 * RUNS)]
+        rules = [_rule(people, as_stated, random.integers(0, size, labels)) for _ in range(2 * RUNS)]
         cells.append(f"{_judged(people, whole, rules)[0]:.{digits}%}")
     for stretch in STRETCHES.values():
         scores = ic.Scores(stretch * people.logits, "logit")
@@ -159,5 +170,8 @@ def _timings(rows: int, folder: Path) -> list[str]:
     estimate = seconds(lambda: after(0).expected) - pilot
     pool.to_csv(path := folder / "pool.csv", index=False)
     flags = ("--delta=0.05", f"--labels={LABELS}", f"--out={folder / 'pilot.csv'}", "--force")
-    command = seconds(lambda: process(sys.executable, "-m", "indecision_app", "plan", str(path), *flags))
+    command, _, code, said = min(
+        process(sys.executable, "-m", "indecision_app", "plan", path, *flags) for _ in range(2)
+    )
+    assert code == 0, said
     return [ms(peer), ms(pilot), ms(both), times(peer / both), ms(whole), ms(estimate), ms(command)]

@@ -14,7 +14,7 @@ from ..solvers.nested import Centred, OneSide
 from ..sources.labelling import Window, sureness
 from ..sources.sample import Sample
 from .pool import ASIDE_SHARE, Pool
-from .prospects import LOG_PRIOR, WIDEST_ODDS, Prospects, belief_after, error_chances
+from .prospects import LOG_PRIOR, WIDEST_ODDS, Prospects
 
 PILOT_SHARE, LARGEST_PILOT = 0.08, 400
 NEAR = 2.5  # a pilot looks among this many times the rows that the stated odds would decide
@@ -54,7 +54,8 @@ class Planner:
 
     @cached_property
     def _prospects(self) -> Prospects:
-        return Prospects(stated_odds(self.pool.scored[self._ranked], self.side), self.delta, self.confidence)
+        scored = self.pool.scored[self._ranked]
+        return Prospects(stated_odds(scored, self.side), scored.n_classes, self.delta, self.confidence)
 
     @cached_property
     def _sample(self) -> Sample:
@@ -78,9 +79,9 @@ class Planner:
         generator, odds = np.random.default_rng(0), stated_odds(self.pool.scored[self.pilot_rows(labels)], self.side)
         prior = np.cumsum(special.softmax(LOG_PRIOR))
         ways = np.searchsorted(prior, (np.arange(IMAGINED_PILOTS) + 0.5) / IMAGINED_PILOTS)
-        wrong = generator.random((IMAGINED_PILOTS, len(odds))) < error_chances(odds)[ways]
+        wrong = generator.random((IMAGINED_PILOTS, len(odds))) < self._prospects.error_chances(odds)[ways]
         table = self._table(labels)
-        planned = table[ways, (belief_after(odds, wrong) @ table).argmax(axis=1)]
+        planned = table[ways, (self._prospects.belief_after(odds, wrong) @ table).argmax(axis=1)]
         usual = side_walks if self.side is not None else walks
         at_random = self._prospects.decided(labels, self.pool.size, usual, slice(-1, None))[ways]
         return bool(planned.mean() > LEAST_GAIN * at_random.mean())
@@ -97,7 +98,7 @@ class Planner:
 
     def share(self, labels: int, pilot: Ints, wrong: Mask) -> float:
         """Choose the share of the cases for the window to hold, given which of the pilot's rows were wrong."""
-        belief = belief_after(stated_odds(self.pool.scored[pilot], self.side), wrong)
+        belief = self._prospects.belief_after(stated_odds(self.pool.scored[pilot], self.side), wrong)
         expected = belief @ self._table(labels)
         # An edge stops a rule for good. So where most cases will be decided anyway, the widest good window is taken.
         is_good = expected >= expected.max() * (1 - HEDGE * expected.max() ** 2)

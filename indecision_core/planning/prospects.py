@@ -13,7 +13,8 @@ from scipy import special
 from ..checks import Floats, Mask
 from ..promises.walks import Starts
 
-# In each way, the true odds are SHIFT + SLOPE × the stated ones. A slope under 1 is overconfidence.
+# In each way, the stated odds are stretched by SLOPE, about those of a blind guess, and then moved by SHIFT.
+# A slope under 1 is overconfidence.
 SHIFT, SLOPE = (axis.reshape(-1, 1) for axis in np.meshgrid(np.linspace(-3, 6, 19), 1.4 ** np.arange(-6.0, 6)))
 # Before a pilot, the likeliest way is that the odds are right, and the next that they are only stretched.
 LOG_PRIOR = (
@@ -29,24 +30,24 @@ WANDERING = 0.3  # a walk must pass every test on its way, which costs it this m
 PROBIT = 1.7  # the logistic function of this many times z is close to the normal one of z, and quicker
 
 
-def error_chances(odds: Floats) -> Floats:
-    """Give a row of chances for each way."""
-    return special.expit((SHIFT + SLOPE * odds).clip(-WIDEST_ODDS, WIDEST_ODDS))
-
-
-def belief_after(odds: Floats, wrong: Mask) -> Floats:
-    """Weigh the ways by how well they explain a pilot. `wrong` may have a row for each of many pilots."""
-    chances = error_chances(odds)
-    return special.softmax(LOG_PRIOR + wrong @ np.log(chances).T + ~wrong @ np.log1p(-chances).T, axis=-1)
-
-
 @dataclass(frozen=True, eq=False)
 class Prospects:
     """For cases with these `odds`, from the surest on, and a limit `delta` on the errors among those decided."""
 
     odds: Floats
+    n_classes: int
     delta: float
     confidence: float
+
+    def error_chances(self, odds: Floats) -> Floats:
+        """Give a row of chances for each way."""
+        blind = np.log(self.n_classes - 1)
+        return special.expit((blind + SHIFT + SLOPE * (odds - blind)).clip(-WIDEST_ODDS, WIDEST_ODDS))
+
+    def belief_after(self, odds: Floats, wrong: Mask) -> Floats:
+        """Weigh the ways by how well they explain a pilot. `wrong` may have a row for each of many pilots."""
+        chances = self.error_chances(odds)
+        return special.softmax(LOG_PRIOR + wrong @ np.log(chances).T + ~wrong @ np.log1p(-chances).T, axis=-1)
 
     @cached_property
     def shares(self) -> Floats:
@@ -60,7 +61,7 @@ class Prospects:
         """Each rule's error rate, on the scale where one label has a standard error of 1: (way, window, stop)."""
         steps = np.diff(self.shares, prepend=0)
         middles = self.odds[((self.shares - steps / 2) * len(self.odds)).astype(np.intp)]
-        risks = _steadied(np.cumsum(error_chances(middles) * steps, axis=1) / self.shares)
+        risks = _steadied(np.cumsum(self.error_chances(middles) * steps, axis=1) / self.shares)
         rules = self.shares[:, None] * STOPS
         return np.array([np.interp(rules, self.shares, own) for own in risks], np.float32)
 
