@@ -114,15 +114,21 @@ def _judged(people: Population, whole: ic.Sample, rules: list[ic.Rule | None]) -
 
 def _figures(people: Population) -> list[str]:
     random, size = np.random.default_rng(0), len(people.truth)
-    as_stated = ic.Scores(people.logits, "logit")
-    whole, best = ic.Sample(as_stated, people.truth), 0.0
+    whole, best = ic.Sample(ic.Scores(people.logits, "logit"), people.truth), 0.0
     with suppress(ic.Unreachable):
         best = 1 - ic.meet(whole, people.limits, confidence=None, band=people.band).gamma
     digits = 2 if 0 < best < 0.05 else 1
     cells = [f"{best:.{digits}%}"]
-    for labels in people.budgets:
-        rules = [_rule(people, as_stated, random.integers(0, size, labels)) for _ in range(2 * RUNS)]
-        cells.append(f"{_judged(people, whole, rules)[0]:.{digits}%}")
+
+    def at_random(labels: int, stretch: float) -> str:
+        scores = ic.Scores(stretch * people.logits, "logit")
+        rules = [_rule(people, scores, random.integers(0, size, labels)) for _ in range(2 * RUNS)]
+        return f"{_judged(people, ic.Sample(scores, people.truth), rules)[0]:.{digits}%}"
+
+    # Stretching the logits of two classes leaves the cases in their order, and that of many classes does not.
+    fewest, *more = people.budgets
+    cells.append(" / ".join(at_random(fewest, own) for own in (STRETCHES.values() if whole.n_classes > 2 else [1])))
+    cells += [at_random(labels, 1) for labels in more]
     for stretch in STRETCHES.values():
         scores = ic.Scores(stretch * people.logits, "logit")
         rules = [_planned(people, scores, random.integers(0, size, people.pool_rows)) for _ in range(RUNS)]
