@@ -13,6 +13,7 @@ from typing import ClassVar
 import numpy as np
 
 from .checks import Floats, Ints, Mask, Numbers
+from .ordering import Ranking, gathered, ranked, sorted_with_flags
 from .rates import ratio
 from .rules.rule import Tie
 from .tolerances import LAST_DIGIT, LEAST_SHARE, NEGLIGIBLE, ROUNDING, TINY
@@ -115,9 +116,10 @@ class Ladder(ABC):
         found = [np.array([0, self.size - 1, self.size])]
         for running in [self.total] if self.unlabelled is None else [self.total, self.judged]:
             first, last = running[1] or 1, running[-1] or 1
-            masses = np.r_[np.linspace(0, last, most // 2), np.geomspace(first, last, most // 2)]
+            masses = np.concatenate([np.linspace(0, last, most // 2), np.geomspace(first, last, most // 2)])
             found.append(np.searchsorted(running, masses, side="right") - 1)
-        return np.unique(np.concatenate(found))
+        positions = np.sort(np.concatenate(found))
+        return positions[np.append(True, positions[1:] > positions[:-1])]  # several times quicker than np.unique
 
     @abstractmethod
     def reach(self, running: Floats, budget: Numbers) -> Positions:
@@ -290,58 +292,48 @@ class CountedLadder(Ladder):
 
 
 def running_sum(values: Floats | Mask) -> Floats:
+    if values.dtype == bool:  # whole numbers add up several times quicker than floats
+        counts = np.empty(len(values) + 1, np.int32 if len(values) < 2**31 else np.int64)
+        counts[0], counts[1:] = 0, values
+        return np.cumsum(counts, dtype=counts.dtype, out=counts).astype(np.float64)
     sums = np.empty(len(values) + 1)
-    sums[0], sums[1:] = 0, values
-    return np.cumsum(sums, out=sums)
+    sums[0] = 0
+    np.cumsum(values, dtype=np.float64, out=sums[1:])
+    return sums
 
 
 def stable_order(levels: Floats) -> Ints:
-    """What a stable `np.argsort` gives, several times quicker: each row's number rides in its level's last bits."""
-    index_bits = max(len(levels) - 1, 1).bit_length()
-    keys = (levels + 0.0).view(np.int64)
-    if levels.size and levels.min() < 0:  # the bits of negative floats run backwards
-        keys ^= (keys >> 63) & np.int64(2**63 - 1)
-    keys &= -(1 << index_bits)
-    keys |= np.arange(len(levels))
-    keys.sort()
-    keys &= (1 << index_bits) - 1
-    nearly = levels[keys]  # only levels that differ in those last bits alone can be out of order
-    return keys[np.argsort(nearly, kind="stable")] if (nearly[1:] < nearly[:-1]).any() else keys
+    """What a stable `np.argsort` gives, several times quicker."""
+    return ranked(levels).rows
 
 
 def count_ladder(levels: Floats, marks: Floats | Mask, counts: Floats | None, *, descending: bool) -> CountedLadder:
     """The ladder of a sample's rows. `marks` holds each row's flag or cost, `counts` how many cases it stands for."""
-    if counts is None and marks.dtype == bool:
-        levels, marks = _sort_with_flags(levels, np.asarray(marks, bool))
-    else:
-        order = np.argsort(levels)
-        if counts is not None:
-            order = order[counts[order] > 0]
-            counts = counts[order]
-        levels, marks = levels[order], marks[order]
-        if counts is not None:
-            marks = counts * marks
+    if counts is not None or marks.dtype != bool:
+        return ranked_ladder(ranked(levels), marks, counts, descending=descending)
+    return _sorted_ladder(*sorted_with_flags(levels, np.asarray(marks, bool)), None, descending=descending)
+
+
+def ranked_ladder(
+    ranking: Ranking[np.float64], marks: Floats | Mask, counts: Floats | None, *, descending: bool
+) -> CountedLadder:
+    """As `count_ladder`, for rows whose order is known. Those that are not in the ranking are left out."""
+    if counts is not None:
+        ranking = ranking.only(counts > 0)
+        counts = gathered(counts, ranking.rows)
+    return _sorted_ladder(ranking.values, gathered(marks, ranking.rows), counts, descending=descending)
+
+
+def _sorted_ladder(levels: Floats, marks: Floats | Mask, counts: Floats | None, *, descending: bool) -> CountedLadder:
+    """The ladder of rows that are in rising order of level."""
     way = slice(None, None, -1 if descending else 1)
+    marked = running_sum((marks if counts is None else counts * marks)[way])
     is_end = np.ones(len(levels) + 1, bool)
     np.not_equal(levels[1:], levels[:-1], out=is_end[1:-1])
-    levels, marks, is_end = levels[way], marks[way], is_end[way]
     if is_end.all():  # with no ties, every row is a step
         total = np.arange(len(levels) + 1.0) if counts is None else running_sum(counts[way])
-        return CountedLadder(levels, total, running_sum(marks))
+        return CountedLadder(levels[way], total, marked)
+    levels, is_end = levels[way], is_end[way]
     ends = np.flatnonzero(is_end)
     total = ends.astype(np.float64) if counts is None else running_sum(counts[way])[ends]
-    return CountedLadder(levels[is_end[1:]], total, running_sum(marks)[ends])
-
-
-def _sort_with_flags(levels: Floats, flags: Mask) -> tuple[Floats, Mask]:
-    """Non-negative floats order as their bits do, so the flag rides in the spare bit and no argsort is needed."""
-    if levels.size and levels.min() < 0:
-        below = levels < 0
-        low, high = _sort_with_flags(-levels[below], flags[below]), _sort_with_flags(levels[~below], flags[~below])
-        return np.r_[-low[0][::-1], high[0]], np.r_[low[1][::-1], high[1]]
-    keys = levels.view(np.uint64) << 1
-    keys |= flags
-    keys.sort()
-    flags = (keys.astype(np.uint8) & 1).view(np.bool_)
-    keys >>= 1
-    return keys.view(np.float64), flags
+    return CountedLadder(levels[is_end[1:]], total, marked[ends])
