@@ -9,10 +9,13 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .checks import Floats, Index, Ints, Mask, as_floats, check_length, check_option
+from .ordering import gathered, members
 from .tolerances import FAR, SINGLE_STEP
 
 SCALES = ("probability", "percent", "logit", "log", "measurement")
 READABLE_LOG_ODDS = 12  # beyond, a probability is a row of nines
+
+type Cell = tuple[Ints, Scores]  # some rows, and their scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,10 +138,20 @@ class Scores:
         check_length("groups", given, len(self))
         if given.dtype.kind in "iu" and given.min() >= 0 and given.max() < 2**15:  # these need no sort
             present = np.bincount(given) > 0
-            names, codes = np.flatnonzero(present), (np.cumsum(present) - 1)[given]
+            names, codes = np.flatnonzero(present), gathered(np.cumsum(present) - 1, given)
         else:
             names, codes = np.unique(given.astype(str), return_inverse=True)
         return replace(self, groups=codes, group_names=tuple(map(str, names.tolist())))
+
+    @cached_property
+    def each_group(self) -> list[Cell]:
+        """One cell for each of `group_names`. They are kept, since a rule is found on them and then counted on them."""
+        assert self.groups is not None
+        ungrouped, cells = replace(self, groups=None), []
+        for place, rows in enumerate(members(self.groups, len(self.group_names))):
+            all_alike = np.full(len(rows), place, np.int32)  # quicker than reading each row's group again
+            cells.append((rows, replace(ungrouped[rows], groups=all_alike)))
+        return cells
 
     @property
     def confidence(self) -> Floats:

@@ -1,13 +1,14 @@
 """A rule of its own for each decided class, or for each group."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..checks import Floats, Ints, check_option
-from ..scores import Scores
+from ..ordering import members
+from ..scores import Cell, Scores
 from .rule import ABSTAIN, Rule, Tie
 
 
@@ -78,21 +79,19 @@ class SplitRule(Rule):
         return any(rule.may_decide(decision) for rule in self.parts)
 
     def _decisions(self, scores: Scores, draws: Floats | float, amounts: Floats | None) -> Ints:
-        if self.by == "class":
-            scores, cells = scores.top_only, scores.top[0]
-        elif scores.groups is None:
-            raise ValueError("this rule differs by group: pass groups=, one for each score")
-        else:
-            places = {name: place for place, name in enumerate(self.groups)}
-            cells = np.array([*(places.get(name, -1) for name in scores.group_names), -1])[scores.groups]
-        decisions = np.full(len(scores), ABSTAIN, np.int32)
-        for rule, rows in zip(self.rules, members(cells, len(self.rules)), strict=True):
+        smallest: type[np.integer] = np.int8 if self.n_classes == 2 else np.int32
+        decisions = np.full(len(scores), ABSTAIN, smallest)
+        for rule, (rows, own) in self._with_cells(scores):
             if rule is not None and len(rows):
-                decisions[rows] = rule.apply(scores[rows], draws if np.ndim(draws) == 0 else np.asarray(draws)[rows])
+                decisions[rows] = rule.apply(own, draws if np.ndim(draws) == 0 else np.asarray(draws)[rows])
         return decisions
 
-
-def members(cells: Ints, n_cells: int) -> Sequence[Ints]:
-    """The rows of each cell. Those in cell −1 are in none."""
-    order = np.argsort(cells.astype(np.int16 if n_cells < 2**15 else np.int64), kind="stable")
-    return np.split(order, np.cumsum(np.bincount(cells + 1, minlength=n_cells + 1))[:-1])[1:]
+    def _with_cells(self, scores: Scores) -> Iterable[tuple[Rule | None, Cell]]:
+        """Pair each cell of the scores with its rule."""
+        if self.by == "class":
+            cells = ((rows, scores.top_only[rows]) for rows in members(scores.top[0], len(self.rules)))
+            return zip(self.rules, cells, strict=True)
+        if scores.groups is None:
+            raise ValueError("this rule differs by group: pass groups=, one for each score")
+        rule_of = dict(zip(self.groups, self.rules, strict=True))
+        return zip(map(rule_of.get, scores.group_names), scores.each_group, strict=True)

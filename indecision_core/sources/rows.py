@@ -49,9 +49,9 @@ class Rows:
         return len(self.scored)
 
     def part(self, index: Index, counts: Floats | None = None, scored: Scores | None = None) -> Rows:
-        """Take some rows, perhaps with other counts, or with their scores in another form."""
+        """Take some rows, perhaps with other counts, or with scores of their own."""
         return Rows(
-            (self.scored if scored is None else scored)[index],
+            self.scored[index] if scored is None else scored,
             pick(self.labels, index),
             pick(self.counts, index) if counts is None else counts,
             pick(self.sampling_weights, index),

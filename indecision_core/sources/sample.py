@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 from ..audit import Audit, Strata
 from ..checks import Floats, Index, Ints, Numbers, check_option, check_rate, rate_text
 from ..ladder import CountedLadder, Stretches
+from ..ordering import members
 from ..outcome import Answer, OperatingPoint, Outcome
 from ..promises.cap import least_cap
 from ..promises.walks import Starts, Tests
 from ..rates import ratio
 from ..rules.rule import ABSTAIN, BandRule, ConfidenceRule, Rule
-from ..rules.split import members
 from ..scores import Scores
 from ..tolerances import ROUNDING
 from ..unreachable import Unreachable
@@ -158,7 +158,7 @@ class Sample(Source):
 
     def part(self, rows: Index, *, counts: Floats | None = None, scored: Scores | None = None) -> Sample:
         """Take some rows with their weights as they are, perhaps with other counts or another form of score."""
-        return Sample._of(self._weighted.part(rows, counts, scored))
+        return Sample._of(self._weighted.part(rows, counts, None if scored is None else scored[rows]))
 
     def _tested_part(self, rows: Index, scored: Scores | None = None) -> Sample:
         """Take some rows, for a promise that rests on the same draws as the whole file's."""
@@ -195,11 +195,12 @@ class Sample(Source):
         scored = self.scored
         if by == "class":
             classes = np.where(self.rows.has_score, scored.top[0], -1)
-            parts = [self._tested_part(rows, scored.top_only) for rows in members(classes, self.n_classes)]
+            cells = [(rows, scored.top_only[rows]) for rows in members(classes, self.n_classes)]
         elif scored.groups is None:
             raise ValueError("limits for each group need a Sample with groups")
         else:
-            parts = [self._tested_part(rows) for rows in members(scored.groups, len(scored.group_names))]
+            cells = scored.each_group
+        parts = [self._tested_part(rows, own) for rows, own in cells]
         return [part if part.mass and part.least_gamma < 1 else None for part in parts]
 
     # What the rows add up to
