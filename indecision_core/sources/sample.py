@@ -301,7 +301,15 @@ class Sample(Source):
         return solver(self)
 
     def confidence_rule(self, position: float) -> Rule:
-        return thresholds.confidence_in_gap(self, int(position))
+        return thresholds.confidence_in_gap(self, int(position), self._are_tied)
+
+    def _are_tied(self, position: int) -> bool:
+        ladder = self.by_confidence
+        if self.weights is None:
+            return bool(ladder.total[position + 1] - ladder.total[position - 1] > 2)
+        confidence = self.scored.top[1]  # a heavy row is no tie, so the rows themselves are counted
+        on_steps = (confidence == ladder.levels[position - 1]) | (confidence == ladder.levels[position])
+        return self.rows.count(on_steps & (self.weights > 0)) > 2
 
     def band_rule(self, zeros: float, ones: float) -> BandRule:
         return thresholds.band_in_gaps(self.from_low, self._cut_after, int(zeros), int(ones)).facing(self.scored)

@@ -27,7 +27,8 @@ def confidence_at_level(ladder: ExactLadder, scores: Scores, position: float) ->
     return ConfidenceRule(float(special.expit(cut)), scores.n_classes, tie, cut)
 
 
-def confidence_in_gap(cases: Cases, position: int) -> Rule:
+def confidence_in_gap(cases: Cases, position: int, are_tied: Callable[[int], bool]) -> Rule:
+    """`are_tied` says whether the two steps around a position hold more than two cases."""
     ladder, scores = cases.by_confidence, cases.scored
     if position >= ladder.size:
         return _deciding_all(scores)
@@ -40,8 +41,8 @@ def confidence_in_gap(cases: Cases, position: int) -> Rule:
         return ConfidenceRule(round(tau, 14) if cut < READABLE_LOG_ODDS else tau, n_classes, log_odds=cut)
     if n_classes > 2:  # a τ of exactly 1/K would mean "decide all"
         return ConfidenceRule(float(np.nextafter(cut, 1)) if cut == 1 / n_classes else cut, n_classes)
-    tied = ladder.total[position + 1] - ladder.total[position - 1] > 2  # and not just neighbours in a large file
-    if last - following < (2 * SINGLE_STEP if tied else LEAST_SHARE):
+    gap = last - following
+    if gap < LEAST_SHARE or (gap < 2 * SINGLE_STEP and are_tied(position)):  # and not just neighbours in a large file
         return _between_mirror_images(cases, position)
     return BandRule(round(1 - cut, 12) if round(cut, 12) == cut else 1 - cut, cut)
 

@@ -225,3 +225,14 @@ def test_recalibration_is_clearly_cheaper_only_where_the_scores_are_off(amounts)
 
     assert sum(clearly(seed) for seed in range(40)) <= 3
     assert all(clearly(seed, shift=2.5) and clearly(seed, prevalence=0.05) for seed in range(10))
+
+
+@pytest.mark.parametrize(("copies", "mirrored"), [(1, True), (3, False)])
+def test_rows_are_tied_by_their_number_and_not_by_their_weight(copies, mirrored):
+    """Ties just either side of a confidence get a cut each, and mere neighbours get one between them."""
+    scores = np.repeat([0.99, 0.93, 0.07 + 1e-7, 0.6], copies)
+    for weight in (0.01, 100):
+        sample = ic.Sample(scores, scores > 0.5, weights=np.repeat([1, weight, weight, 1], copies))
+        rule = sample.confidence_rule(2)
+        assert (abs(rule.lower + rule.upper - 1) < 1e-12) == mirrored
+        assert rule.decide(scores[::copies]).tolist() == [1, 1, -1, -1]
