@@ -10,6 +10,7 @@ import numpy as np
 from ..audit import Audit, Strata, uneven_within
 from ..checks import Floats, Ints
 from ..intervals import Spread
+from ..ordering import gathered
 from ..outcome import Outcome
 from ..rules.rule import ABSTAIN
 from .rows import UNLABELLED, Rows
@@ -45,10 +46,15 @@ def _in_window(outcome: Outcome, rows: Rows, masses: Floats | None, decisions: I
 
 def _spread(rows: Rows, decisions: Ints, weights: Floats | None, heaviest_unseen: float) -> Spread:
     """The rows of one unit may all go wrong together, so each counts as if it weighed as much as all of them."""
-    own = np.ones(len(decisions)) if weights is None else weights
-    together = own if rows.units is None else np.bincount(rows.units, own)[rows.units]
-    squares = _table(rows, decisions, rows.cases * own * together)
-    return Spread(squares, np.full(squares.shape, together.max(initial=heaviest_unseen)))
+    if rows.units is None:
+        assert weights is not None
+        whole_units = together = weights
+    else:
+        whole_units = rows.unit_sizes.astype(np.float64) if weights is None else np.bincount(rows.units, weights)
+        together = gathered(whole_units, rows.units)
+    squares = together if weights is None else weights * together
+    table = _table(rows, decisions, squares if rows.counts is None else rows.counts * squares)
+    return Spread(table, np.full(table.shape, whole_units.max(initial=heaviest_unseen)))
 
 
 def _table(rows: Rows, decisions: Ints, masses: Floats | None) -> Floats:
@@ -61,9 +67,14 @@ def _table(rows: Rows, decisions: Ints, masses: Floats | None) -> Floats:
                 table[truth] = [np.count_nonzero(own & given) for given in chosen]
         return table
     columns = rows.n_classes + 1
-    cells = (labels.astype(np.intp) + 1) * columns + decisions + 1
-    table = np.bincount(cells, masses, (columns + 1) * columns).astype(np.float64).reshape(-1, columns)
-    return np.roll(table, (-1, -1), axis=(0, 1))
+    size = (columns + 1) * columns
+    cells = labels.astype(np.min_scalar_type(-size))  # the fewer the bytes, the quicker
+    cells *= columns
+    cells += decisions
+    cells += columns + 1
+    sums = np.zeros(size)
+    np.add.at(sums, cells, 1.0 if masses is None else masses)
+    return np.roll(sums.reshape(-1, columns), (-1, -1), axis=(0, 1))
 
 
 def strata_of(rows: Rows, decisions: Ints) -> Strata:

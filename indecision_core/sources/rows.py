@@ -106,18 +106,24 @@ class Rows:
         return draws.one_row_each(self.hashes, self.units, np.ones(len(self), bool))
 
     @cached_property
+    def unit_sizes(self) -> Ints:
+        assert self.units is not None
+        return np.bincount(self.units)
+
+    @cached_property
     def repeats(self) -> int:
         """How many labelled cases repeat the unit of another."""
         if self.units is None:
             return 0
-        return self.total - self.unlabelled - int(np.count_nonzero(np.bincount(self.units[self.labelled])))
+        sizes = np.bincount(self.units[self.labelled]) if self.unlabelled else self.unit_sizes
+        return self.total - self.unlabelled - int(np.count_nonzero(sizes))
 
     @property
     def by_unit(self) -> bool:
         """Whether a promise rests on only one of each unit's rows. A plan, or a cut-off, labels few of the others."""
         if self.units is None:
             return False
-        return self.repeats > 0 or bool((self.labelling or self.window) and np.bincount(self.units).max() > 1)
+        return self.repeats > 0 or bool((self.labelling or self.window) and self.unit_sizes.max() > 1)
 
     @property
     def _compared(self) -> tuple[list[Floats], Index]:

@@ -41,16 +41,17 @@ class WeightedRows:
                 "give sampling weights or a prevalence, not both: the weights already say how common each class is"
             )
         if given is not None:
-            of_labelled = given if rows.labels is None else given * rows.labelled
+            of_labelled = given * rows.labelled if rows.labels is not None and rows.unlabelled else given
             weights = of_labelled if rows.weights_undo_labelling else given
-            weighting = Weighting(max_weight=_largest_weight(of_labelled * (rows.cases > 0), max_weight))
+            of_cases = of_labelled if rows.counts is None else of_labelled * (rows.counts > 0)
+            weighting = Weighting(max_weight=_largest_weight(of_cases, max_weight))
         elif max_weight is not None:
             raise ValueError("max_weight goes with sampling weights")
         elif prevalence is not None:
             weights, weighting = _prevalence_weights(rows, prevalence), Weighting(prevalence=float(prevalence))
         else:
             return self
-        average = float(weights @ rows.cases) / rows.total
+        average = float(weights.sum() if rows.counts is None else weights @ rows.counts) / rows.total
         return WeightedRows(rows, weighting, weights / average, average)
 
     def part(self, index: Index, counts: Floats | None = None, scored: Scores | None = None) -> WeightedRows:
@@ -99,12 +100,7 @@ class WeightedRows:
 
     @cached_property
     def class_totals(self) -> Floats:
-        labels, masses, n_classes = self.rows.require_labels(), self.label_masses, self.rows.n_classes
-        if n_classes == 2 and masses is None:  # two comparisons are several times quicker than a bincount
-            return np.array([np.count_nonzero(labels == k) for k in (0, 1)], np.float64)
-        if labels.min(initial=0) < 0:
-            labels = labels % (n_classes + 2)  # "not labelled" comes last
-        return np.bincount(labels, masses, n_classes)[:n_classes].astype(np.float64)
+        return _class_totals(self.rows, self.label_masses)
 
     @cached_property
     def heaviest(self) -> float:
@@ -129,13 +125,23 @@ def _product(first: Floats | None, second: Floats | None) -> Floats | None:
     return first * second
 
 
+def _class_totals(rows: Rows, masses: Floats | None) -> Floats:
+    labels, n_classes = rows.require_labels(), rows.n_classes
+    if n_classes == 2 and masses is None:  # two comparisons are several times quicker than a bincount
+        return np.array([np.count_nonzero(labels == k) for k in (0, 1)], np.float64)
+    if labels.min(initial=0) < 0:
+        labels = labels % (n_classes + 2)  # "not labelled" comes last
+    return np.bincount(labels, masses, n_classes)[:n_classes].astype(np.float64)
+
+
 def _largest_weight(weights: Floats, stated: float | None) -> float:
     """The largest weight in the population: the one stated, or else the largest of these."""
-    if not weights.any():
+    largest = float(weights.max())
+    if not largest:
         raise ValueError("every labelled row has a weight of 0")
-    if stated is not None and not weights.max() <= stated < np.inf:
-        raise ValueError(f"max_weight is {stated:g}, but the data has a weight of {weights.max():g}")
-    return stated or float(weights.max())
+    if stated is not None and not largest <= stated < np.inf:
+        raise ValueError(f"max_weight is {stated:g}, but the data has a weight of {largest:g}")
+    return stated or largest
 
 
 def _prevalence_weights(rows: Rows, prevalence: float) -> Floats:
@@ -148,9 +154,8 @@ def _prevalence_weights(rows: Rows, prevalence: float) -> Floats:
             "a prevalence needs labels for cases of every score, and whole ranges of these scores have none, so the "
             "file does not show how either class is scored"
         )
-    masses = rows.cases if rows.label_weights is None else rows.cases * rows.label_weights
-    totals = np.array([masses.sum(where=labels == k) for k in (0, 1)])
+    totals = _class_totals(rows, _product(rows.counts, rows.label_weights))
     if not totals.all():
         raise ValueError("a prevalence needs labelled cases of both classes")
-    by_class = np.r_[np.array([1 - share, share]) / totals, 0][labels]
+    by_class = np.r_[np.array([1 - share, share]) / totals, 0].take(labels)
     return by_class if rows.label_weights is None else by_class * rows.label_weights
