@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..checks import Floats, Index, Ints, Mask, Numbers
+from ..ordering import rows_of
 from ..promises.prevalence import Shift, ShiftedTrials
 from ..promises.walks import Starts, Tests, Trials
 from . import draws
@@ -48,20 +49,25 @@ class Evidence:
         return draws.one_row_each(rows.hashes, rows.units, rows.labelled)
 
     @cached_property
-    def tested(self) -> Floats:
+    def tested(self) -> Floats | Mask:
         """How many cases of each row are left when the independent rows are thinned to match the population."""
         if self.whole:
             return self.whole.tested[self.index]
         rows, max_weight, prevalence = self._weighted.rows, self._weighted.max_weight, self._weighted.prevalence
-        cases = rows.cases * self.independent
-        kept = slice(None) if self.independent.all() else np.flatnonzero(self.independent)
+        kept, cases = rows_of(self.independent), self._independent_cases.copy()
         if rows.sampling_weights is not None and max_weight:
-            chances = np.minimum(rows.sampling_weights[kept] / max_weight, 1)
+            chances = rows.sampling_weights[kept] / max_weight
             cases[kept] = draws.thinned(rows.hashes[kept], chances, pick(rows.counts, kept))
         elif prevalence:
             positive = rows.require_labels()[kept] == 1
-            cases[kept] = draws.at_prevalence(rows.hashes[kept], positive, cases[kept], prevalence)
+            cases[kept] = draws.at_prevalence(rows.hashes[kept], positive, pick(rows.counts, kept), prevalence)
         return cases
+
+    @property
+    def _independent_cases(self) -> Floats | Mask:
+        """A mask serves where each row is one case."""
+        counts = self._weighted.rows.counts
+        return self.independent if counts is None else counts * self.independent
 
     @cached_property
     def like_population(self) -> Ladders:
@@ -72,13 +78,13 @@ class Evidence:
     def like_each_class(self) -> Ladders:
         """A plain sample of each class, which is enough for one side of a band. A prevalence needs no thinning."""
         if self._weighted.prevalence:
-            return self._plain(self._weighted.rows.cases * self.independent)
+            return self._plain(self._independent_cases)
         return self.like_population
 
-    def _plain(self, cases: Floats) -> Ladders:
+    def _plain(self, cases: Floats | Mask) -> Ladders:
         """Keep so many cases of each row, with no weights and no units."""
-        rows, kept = self._weighted.rows, np.flatnonzero(cases > 0)
-        counts = None if rows.counts is None else cases[kept]
+        rows, kept = self._weighted.rows, rows_of(cases.astype(bool, copy=False))
+        counts = None if rows.counts is None else cases[kept].astype(np.float64)
         return Ladders(WeightedRows(Rows(rows.scored[kept], pick(rows.labels, kept), counts)))
 
     def class_rows(self, truth: int) -> float:

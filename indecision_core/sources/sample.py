@@ -352,8 +352,8 @@ class Sample(Source):
             return found.gamma
         rows, undecided = float(self.total), found.gamma * self.total
         if not self.evidence.is_plain:
-            tested = self.evidence.tested
-            rows, undecided = tested.sum(), float(tested @ (found.rule.apply(self.scored) == ABSTAIN))
+            tested, reviewed = self.evidence.tested, found.rule.apply(self.scored) == ABSTAIN
+            rows, undecided = float(tested.sum()), float((tested * reviewed).sum())
         return least_cap(found.gamma, undecided, rows, thresholds, confidence)
 
     def out_of_reach(self, delta: float, least_risk: float) -> Unreachable:
