@@ -67,9 +67,10 @@ def lots(hashes: Hashes) -> Bits:
     """Give each row 64 random bits. Identical rows take successive numbers from one stream, and so are independent."""
     suspects = _may_repeat(hashes)
     ranking = ranked(gathered(hashes, suspects))
-    states = hashes + _digest(hashes)
-    states[gathered(suspects, ranking.rows)] += _earlier_copies(ranking.values) * STRIDE
+    states, seed = hashes.copy(), _digest(hashes)
+    states[gathered(suspects, ranking.rows)] = _told_apart(ranking.values)
     for piece in pieces(len(states)):
+        states[piece] += seed
         _scramble(states[piece])
     return states
 
@@ -90,14 +91,17 @@ def _may_repeat(hashes: Hashes) -> Ints:
     return np.flatnonzero(is_suspect)
 
 
-def _earlier_copies(in_order: Hashes) -> Bits:
-    """Count, for each of some sorted hashes, the equal ones before it."""
+def _told_apart(in_order: Hashes) -> Bits:
+    """Move each of some sorted hashes one stride on for every equal one before it."""
     is_first = np.ones(len(in_order), bool)
     np.not_equal(in_order[1:], in_order[:-1], out=is_first[1:])
     starts = np.flatnonzero(is_first)
-    copies = np.arange(len(in_order))
-    copies -= np.repeat(starts, np.diff(starts, append=len(in_order)))
-    return copies.view(np.uint64)
+    earlier_copies = np.arange(len(in_order))
+    earlier_copies -= np.repeat(starts, np.diff(starts, append=len(in_order)))
+    states = earlier_copies.view(np.uint64)
+    states *= STRIDE
+    states += in_order
+    return states
 
 
 def _uniform(drawn: Bits) -> Floats:
