@@ -62,7 +62,10 @@ class Scores:
         return len(self.values)
 
     def __getitem__(self, rows: Index) -> Scores:
-        predicted, groups = (None if column is None else column[rows] for column in (self.predicted, self.groups))
+        return self._part(rows, None if self.groups is None else self.groups[rows])
+
+    def _part(self, rows: Index, groups: Ints | None) -> Scores:
+        predicted = None if self.predicted is None else self.predicted[rows]
         return replace(self, values=self.values[rows], predicted=predicted, groups=groups)
 
     @property
@@ -147,10 +150,10 @@ class Scores:
     def each_group(self) -> list[Cell]:
         """One cell for each of `group_names`. They are kept, since a rule is found on them and then counted on them."""
         assert self.groups is not None
-        ungrouped, cells = replace(self, groups=None), []
+        cells = []
         for place, rows in enumerate(members(self.groups, len(self.group_names))):
             all_alike = np.full(len(rows), place, np.int32)  # quicker than reading each row's group again
-            cells.append((rows, replace(ungrouped[rows], groups=all_alike)))
+            cells.append((rows, self._part(rows, all_alike)))
         return cells
 
     @property
@@ -244,7 +247,8 @@ def short_between(low: ArrayLike, high: ArrayLike) -> Floats:
     with np.errstate(all="ignore"):
         start = np.where(low <= -FAR, high - np.maximum(np.abs(high), 1), low)
         end = np.where(high >= FAR, low + np.maximum(np.abs(low), 1), high)
-        start, end = (np.where((low <= -FAR) & (high >= FAR), edge, at) for edge, at in ((-1, start), (1, end)))
+        unbounded = (low <= -FAR) & (high >= FAR)
+        start, end = np.where(unbounded, -1, start), np.where(unbounded, 1, end)
         margin = np.minimum(SINGLE_STEP * np.maximum(np.abs(start), np.abs(end)), (end - start) / 4)
         middle, coarsest, cut = start / 2 + end / 2, np.floor(-np.log10(end - start)), high
         for digits in (coarsest + 2, coarsest + 1, coarsest):
