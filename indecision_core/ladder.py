@@ -278,7 +278,9 @@ class CountedLadder(Ladder):
         """For each position on a ladder of some of these rows, the furthest one here that takes no more of them."""
         if part is self:
             return positions
-        following = np.append(part.levels, -np.inf if descending else np.inf)[positions]
+        following = np.full(np.shape(positions), -np.inf if descending else np.inf)
+        if part.size:
+            following = np.where(positions < part.size, part.levels[np.minimum(positions, part.size - 1)], following)
         if descending:
             return self.size - np.searchsorted(self.levels[::-1], following, side="right")
         return np.searchsorted(self.levels, following)
@@ -304,11 +306,6 @@ def running_sum(values: Floats | Mask) -> Floats:
     sums[0] = 0
     np.cumsum(values, dtype=np.float64, out=sums[1:])
     return sums
-
-
-def stable_order(levels: Floats) -> Ints:
-    """What a stable `np.argsort` gives, several times quicker."""
-    return ranked(levels).rows
 
 
 def count_ladder(levels: Floats, marks: Floats | Mask, counts: Floats | None, *, descending: bool) -> CountedLadder:

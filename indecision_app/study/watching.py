@@ -8,8 +8,8 @@ import numpy as np
 import indecision_core as ic
 from indecision_core.audit import Strata
 from indecision_core.intervals import WeightSum
+from indecision_core.ordering import members
 from indecision_core.promises.watch import weighted_alarms
-from indecision_core.rules.split import members
 from indecision_core.tolerances import TINY
 
 from ..tables import InputError

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from ..checks import Floats, Ints, Mask
-from ..ladder import stable_order
+from ..ordering import ranked
 from ..promises.walks import side_walks, walks, window_walks
 from ..scores import Scores
 from ..solvers.nested import Centred, OneSide
@@ -50,7 +50,8 @@ class Planner:
         """The rows that are set aside and have a score, surest first."""
         rows = self.pool.aside
         levels = sureness(self.pool.scored[rows], self.side)
-        return rows[~np.isnan(levels)][stable_order(-levels[~np.isnan(levels)])]
+        has_score = ~np.isnan(levels)
+        return rows[has_score][ranked(-levels[has_score]).rows]
 
     @cached_property
     def _prospects(self) -> Prospects:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..checks import Floats, Ints, Mask
-from ..ladder import stable_order
+from ..ordering import ranked
 from ..scores import Scores
 
 ASIDE_SHARE = 0.1
@@ -28,8 +28,8 @@ class Pool:
         self.levels = scored.levels if scored.n_classes == 2 else scored.top[1]
         if scored.missing is not None:
             self.levels = np.where(scored.missing, np.inf, self.levels)
-        self._order = stable_order(self.levels)
-        self.digest = _digest(self.levels[self._order])
+        ranking = ranked(self.levels)
+        self._order, self.digest = ranking.rows, _digest(ranking.values)
 
     def __len__(self) -> int:
         return len(self.scored)

@@ -8,9 +8,11 @@ each class or group are solved cell by cell. A cap on reviews is then tested on 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from ..cores import all_of
 from ..outcome import Answer, OperatingPoint, Outcome
 from ..promises.cap import CAP_SHARE
 from ..promises.promise import Promise, each_of, shared_confidence
@@ -270,7 +272,11 @@ class Request:
         # Cells hold different rows, so their promises are independent, unless they share an estimated prevalence.
         level = each_of(len(cells) - cells.count(None), self.confidence, independent=not whole.prevalence)
         request = replace(self, confidence=level, explain=False)
-        return [request._attempt(cell, self._spend_in(cell, whole)) if cell else None for cell in cells]
+
+        def attempt(cell: Source | None) -> Answer | None:
+            return request._attempt(cell, self._spend_in(cell, whole)) if cell else None
+
+        return all_of([partial(attempt, cell) for cell in cells], whole.mass)
 
     def _spend_in(self, cell: Source, whole: Source) -> float | None:
         """The cases with no group are all reviewed, which leaves less for each group."""

@@ -5,11 +5,13 @@ are thinned at random until they match the population.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..checks import Floats, Index, Ints, Mask, Numbers
+from ..cores import all_of
+from ..ladder import CountedLadder
 from ..ordering import rows_of
 from ..promises.prevalence import Shift, ShiftedTrials
 from ..promises.walks import Starts, Tests, Trials
@@ -106,8 +108,7 @@ class Evidence:
 
     def tests(self, decision: int | None, starts: Starts) -> Tests:
         """Count the trials on the plain sample, and give their positions on the ladder of all the rows."""
-        plain = self.like_population if decision is None else self.like_each_class
-        own, ladder = plain.deciding(decision), self.ladders.deciding(decision)
+        own, ladder = self._both_ladders(decision)
         trials = Trials.of(own, starts=starts)
         if self.is_plain:
             return trials
@@ -115,6 +116,16 @@ class Evidence:
         if decision is not None and self.shift:
             return ShiftedTrials(positions, trials, self.shift, decision).observing(ladder)
         return replace(trials, positions=positions).observing(ladder)
+
+    def _both_ladders(self, decision: int | None) -> list[CountedLadder]:
+        """Order the plain sample, and all the rows."""
+        if self.is_plain:
+            return [self.ladders.deciding(decision)] * 2
+
+        def of_plain() -> CountedLadder:
+            return (self.like_population if decision is None else self.like_each_class).deciding(decision)
+
+        return all_of([of_plain, partial(self.ladders.deciding, decision)], len(self._weighted.rows))
 
     def one_row_a_unit(self) -> Mask:
         """Choose one row of every unit. A labelled one is preferred, unless labels follow the score."""

@@ -5,7 +5,8 @@ import pytest
 
 import indecision_core as ic
 from indecision_core import ordering
-from indecision_core.ladder import count_ladder, running_sum, stable_order
+from indecision_core.ladder import count_ladder, running_sum
+from indecision_core.ordering import ranked
 
 SIZES = [0, 1, 2, 3, 1000, ordering.PIECE + 7]
 LEVELS = {
@@ -20,11 +21,11 @@ LEVELS = {
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("kind", LEVELS)
-def test_stable_order_is_a_stable_argsort(kind, size):
+def test_a_ranking_is_a_stable_argsort(kind, size):
     levels = LEVELS[kind](np.random.default_rng(size), size)
     levels.flags.writeable = False
     for view in (levels, levels[::-1]):
-        assert np.array_equal(stable_order(view), np.argsort(view, kind="stable"))
+        assert np.array_equal(ranked(view).rows, np.argsort(view, kind="stable"))
 
 
 def test_hashes_are_ranked_even_if_only_their_last_bits_differ():
