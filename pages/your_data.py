@@ -3,7 +3,7 @@ import streamlit as st
 from indecision_app.present.grids import Grid
 from indecision_app.study.examples import sample_file
 from indecision_app.study.uploads import Upload
-from indecision_app.web import pickers, planning, state, text, upload
+from indecision_app.web import pickers, planning, sheets, state, text, upload
 from indecision_app.web.locker import locker
 
 st.title("Use your own scored data", anchor=False)
@@ -17,11 +17,11 @@ upload.uploader(
     "Use cases that the model was not trained on. With no true classes yet, you get a plan for labels. "
     "The file is dropped when you leave.",
     "scores",
-    upload.receive_scores,
+    sheets.receive,
 )
 
 upload.question()
-planning.waiting_sheets()
+sheets.waiting()
 if held.subject and held.subject.reading and held.upload:
     reading, sample = held.subject.reading, held.subject.reading.sample
     measures = {"AUC": sample.auc, "accuracy": reading.accuracy}

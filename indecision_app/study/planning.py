@@ -34,6 +34,7 @@ class Plan:
     pool: Subject
     target: Target
     labels: int
+    has_window: bool | None = None  # as a sheet records it; until there is one, it is worked out
     window_share: float | None = None  # fixed by the pilot, and recorded in the main sheet
     truths: Mapping[int, str] = field(default_factory=dict)
     moved: Mapping[int, int] = field(default_factory=dict)  # see `_found_again`
@@ -67,7 +68,10 @@ class Plan:
 
     @cached_property
     def at_random(self) -> AtRandom | None:
-        return None if self.window_share else self.drawing.at_random(self.labels)
+        if self.has_window or self.window_share:
+            return None
+        why = self.drawing.at_random(self.labels)
+        return why if self.has_window is None else why or AtRandom.NO_GAIN
 
     @property
     def stage(self) -> Stage:
@@ -151,8 +155,8 @@ class Plan:
         """Take filled sheets. A main sheet records its window, so the pilot then has nothing more to say."""
         plan, by_id = self, [(PlanId.parse(sheet.plan_id), sheet) for sheet in sheets]
         for recorded, sheet in by_id:
-            if recorded.window and not plan.window_share:
-                plan = replace(plan, window_share=recorded.window)
+            has_window = recorded.stage != "random" if plan.has_window is None else plan.has_window
+            plan = replace(plan, has_window=has_window, window_share=plan.window_share or recorded.window)
             plan._require_own(recorded, sheet.table)
         current = [sheet for recorded, sheet in by_id if recorded.stage == plan.stage]
         truths: dict[int, str] = {}

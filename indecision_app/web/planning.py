@@ -12,29 +12,11 @@ from ..present.views.plans import forecast_view
 from ..study.drawing import Drawing
 from ..study.planning import Plan
 from ..study.subject import Subject
-from . import board, options, pickers, shell, state, text, upload
+from . import board, options, sheets, shell, state, text
 from .locker import locker
 
 GOALS = {"error": "Error rate", "usual": "PPV, NPV…", "beta": "False alarms and misses"}
 TITLE = "Plan which rows to label"
-
-
-def waiting_sheets() -> None:
-    """Say why a sheet has not been taken, and ask whatever would settle that."""
-    returned = locker().returned
-    if not returned.waiting:
-        return
-    name = returned.waiting[0].table.name
-    if returned.problem:
-        text.warning(f"{name} cannot be used yet. {pickers.problem(returned.problem)}")
-        pickers.question(returned.problem, upload.answer_for_sheets, "sheets")
-    else:
-        text.note(f"{name} is a sheet of a plan. Now upload the file that it was drawn from.")
-    st.button("Discard this sheet", on_click=_discard_waiting)
-
-
-def _discard_waiting() -> None:
-    locker().returned = locker().returned.without_waiting()
 
 
 def section(subject: Subject) -> None:
@@ -73,8 +55,8 @@ def _new(subject: Subject) -> None:
     text.paragraph(plans.sheets(plan))
     if not plan.is_complete:
         _sheet_due(plan)
-    elif st.button("Use the labels that the file has for these rows", type="primary"):
-        upload.follow(plan)
+    elif (file := locker().upload) and st.button("Use the labels that the file has for these rows", type="primary"):
+        sheets.follow(plan, file)
         st.rerun()
 
 
@@ -127,4 +109,4 @@ def _under_way(plan: Plan) -> None:
                 state.use_source("file")
             state.put(state.scenario().asking_for(plan.target, plan.pool))
             st.switch_page(f"pages/{shell.PAGES[state.scenario().objective]}.py")
-        st.button("Forget the sheets", on_click=upload.forget_sheets, type="tertiary")
+        st.button("Forget the sheets", on_click=sheets.forget, type="tertiary")

@@ -2,20 +2,18 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from contextlib import contextmanager
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ..study.pins import carried_over
-from ..study.planning import Plan, pool_choices
 from ..study.returned import Returned
 from ..study.subject import Subject
 from ..study.uploads import Changes, Progress, Upload
 from ..tables import Ambiguous, read_scores
-from ..tables.sheets import Filled, is_sheet
+from ..tables.errors import SheetError
 from . import pickers, state, text
 from .lending import lent
 from .locker import MOST_LATER_FILES, locker
@@ -71,26 +69,14 @@ def reading_shown() -> Iterator[Progress]:
 
 
 def receive_scores(upload: Upload) -> None:
-    now, link = state.scenario(), tuple[str, ...]()
-    if now.source == "file" and now.file and locker().subject is None:  # a link is waiting for its file
-        if upload.mark == now.file:
-            link = now.reading
-        elif not _is_sheet(upload):
-            state.complain(
-                "This is not the file that the link was made with. Its targets are kept; its columns are guessed "
-                "afresh."
-            )
+    now, held = state.scenario(), locker()
+    is_awaited = now.source == "file" and now.file and held.subject is None  # by a link
     with reading_shown() as progress:
-        try_reading(upload, link, progress)
-    if (pending := locker().pending) and locker().returned.waiting:  # the sheets may answer a question about their pool
-        _take_sheets(pending[0])
-
-
-def _is_sheet(upload: Upload) -> bool:
-    with suppress(ValueError):  # `try_reading` says what is wrong
-        table = upload.opened().table
-        return table is not None and is_sheet(table)
-    return False
+        try_reading(upload, now.reading if is_awaited and upload.mark == now.file else (), progress)
+    if is_awaited and upload.mark != now.file and not (held.pending and isinstance(held.pending[1], SheetError)):
+        state.complain(
+            "This is not the file that the link was made with. Its targets are kept; its columns are guessed afresh."
+        )
 
 
 def try_reading(upload: Upload, link: tuple[str, ...] = (), progress: Progress | None = None) -> None:
@@ -99,9 +85,6 @@ def try_reading(upload: Upload, link: tuple[str, ...] = (), progress: Progress |
         upload = upload.as_in_link(link, progress) if link else upload
         upload = upload.opened(progress)
         assert upload.table is not None
-        if is_sheet(upload.table):
-            receive_sheet(upload)
-            return
         reading = read_scores(upload.table, upload.choices)
         replaces_labels = held.subject and held.subject.labelled and held.upload and held.upload.data != upload.data
         if reading.sample.labels is None and upload.choices.label != "" and replaces_labels:
@@ -109,67 +92,15 @@ def try_reading(upload: Upload, link: tuple[str, ...] = (), progress: Progress |
     except ValueError as error:
         held.pending = (upload, error.with_traceback(None))
         return
-    is_another_file = held.upload is not None and held.upload.data != upload.data
-    _take(upload, Subject.of(reading, upload.data, upload.encoding))
-    # The sheets that were taken belong to the file that has just been replaced, or to its earlier reading.
-    held.returned = Returned(
-        waiting=held.returned.waiting if is_another_file else held.returned.every_sheet, told=held.returned.told
-    )
-    if held.returned.waiting:
-        _take_sheets(upload)
+    take(upload, Subject.of(reading, upload.data, upload.encoding))
 
 
-def receive_sheet(sheet: Upload) -> None:
-    held, table = locker(), sheet.opened().table
-    assert table is not None
-    held.returned = replace(held.returned, waiting=tuple(Filled.all_in(table)), problem=None)
-    if pool := held.pending[0] if held.pending and not held.upload else held.upload:
-        _take_sheets(pool)
-
-
-def answer_for_sheets(changes: Changes) -> None:
-    held = locker()
-    held.returned = replace(held.returned, told=held.returned.told.answered(changes))
-    if held.upload:
-        _take_sheets(held.upload)
-
-
-def _take_sheets(upload: Upload) -> None:
-    """Read the pool as the sheets record, and go on with their plan."""
-    held = locker()
-    try:
-        upload = replace(upload.opened(), choices=pool_choices(held.returned.every_sheet, upload.choices))
-        assert upload.table is not None
-        pool = Subject.of(read_scores(upload.table, upload.choices), upload.data, upload.encoding)
-    except ValueError as error:
-        held.returned = replace(held.returned, problem=error.with_traceback(None))
-        return
-    held.returned = held.returned.taken_for(pool)
-    if (plan := held.returned.plan) and not held.returned.problem:
-        follow(plan, upload)
-
-
-def follow(plan: Plan, pool: Upload | None = None) -> None:
-    """Take on a plan's target and, once it is complete, its labels."""
-    held = locker()
-    held.returned, pool = replace(held.returned, plan=plan), pool or held.upload
-    assert pool is not None
-    _take(pool, plan.labelled if plan.is_complete else plan.pool)
-    state.put(replace(state.scenario().asking_for(plan.target, plan.pool), labels=plan.labels, loaded=False))
-
-
-def forget_sheets() -> None:
-    held = locker()
-    held.returned = Returned()
-    if held.upload:
-        try_reading(held.upload)
-
-
-def _take(upload: Upload, subject: Subject) -> None:
+def take(upload: Upload, subject: Subject) -> None:
     """Make this the visitor's data. Their settings follow it, whether it is a new file or a new reading of one."""
     held, now = locker(), state.scenario()
     before, same_file = held.subject, now.source == "file" and (now.file == upload.mark or not held.upload)
     held.subject, held.upload, held.pending = subject, upload, None
+    held.returned = Returned(waiting=held.returned.waiting)  # the sheets that were taken go with the old data
     if not same_file:
         state.put(carried_over(now, before, subject) if before else now)
         state.use_source("file")

@@ -20,9 +20,9 @@ def sheets(plan: Plan) -> str:
     if plan.at_random:
         why = WHY_AT_RANDOM[plan.at_random]
         return f"The plan is one sheet of {len(plan.asked):,} rows drawn at random, because {why}."
-    rest = len(plan.asked) if plan.window else plan.labels - plan.pilot_size
+    rest = f"{len(plan.asked):,}" if plan.window else f"up to {plan.labels - plan.pilot_size:,}"
     return (
-        f"The plan has two sheets. A pilot of {plan.pilot_size:,} rows tests the scores, and then {rest:,} rows are "
+        f"The plan has two sheets. A pilot of {plan.pilot_size:,} rows tests the scores, and then {rest} rows are "
         "drawn from a window on the surest cases, since the others will go to review whatever their labels."
     )
 
