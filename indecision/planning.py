@@ -23,7 +23,7 @@ from indecision_app.study.forecast import Forecast
 from indecision_app.study.request import Stated
 from indecision_app.study.subject import Subject
 from indecision_app.tables import InputError
-from indecision_app.tables.pools import read_pool
+from indecision_app.tables.pools import filled_in, read_pool
 from indecision_app.tables.sheets import PLAN_ID, ROW_ID, Filled
 
 from .calibrating import promising
@@ -58,8 +58,8 @@ class Plan:
 
     @property
     def blank(self) -> pd.DataFrame:
-        """The rows of the last sheet that came back with no label. They count as wrong until `add` gets them."""
-        return self._sheet(self._made.blank if self._made.is_complete else self._made.asked[:0])
+        """The rows of the latest sheet that came back with no label, and so count as wrong."""
+        return self._sheet(self._made.left_blank)
 
     def _sheet(self, rows: np.ndarray) -> pd.DataFrame:
         made = self._made
@@ -150,8 +150,8 @@ class Plan:
         made = self._made
         if made.is_complete:
             assert made.labelled.reading is not None
-            return [View(Frame("All the labels are in. Call fit() for the rule.", made.labelled.reading.notices))]
-        steps = View(Frame(plans.sheets(made), [plans.next_step(made)]))
+            return [View(Frame("The last sheet is in. Call fit() for the rule.", made.labelled.reading.notices))]
+        steps = View(Frame(plans.sheets(made), [*plans.pilot(made), plans.next_step(made)]))
         return [steps] if made.window else [printed_forecast(made.drawing, made.labels, self._words), steps]
 
     def __repr__(self) -> str:
@@ -231,4 +231,5 @@ def plan(
 def _filled(sheets: object) -> list[Filled]:
     """Read one sheet, or a list of them."""
     several = sheets if isinstance(sheets, list | tuple) else [sheets]
-    return [own for sheet in several for own in Filled.all_in(Given.of(sheet, {}).table())]
+    given = [Given.of(sheet, {}) for sheet in several]
+    return [own for sheet in given for own in filled_in(sheet.source, sheet.name)]

@@ -95,6 +95,13 @@ class OutsideWindow:
 
 
 @dataclass(frozen=True)
+class AlmostWindow:
+    """The labels would be those of every row past some score, but for a few `gaps`."""
+
+    gaps: int
+
+
+@dataclass(frozen=True)
 class ThinWindow:
     """No rule in a window keeps the limit. The `nearest` limit, if there is one, can be kept."""
 
@@ -103,7 +110,16 @@ class ThinWindow:
 
 
 Details = (
-    Unproven | SmallClasses | NoSide | OverCap | OffCentre | BlankGroups | FailedGroups | OutsideWindow | ThinWindow
+    Unproven
+    | SmallClasses
+    | NoSide
+    | OverCap
+    | OffCentre
+    | BlankGroups
+    | FailedGroups
+    | AlmostWindow
+    | OutsideWindow
+    | ThinWindow
 )
 
 

@@ -34,8 +34,7 @@ from ..tables import Ambiguous, Choices, InputError, Reading, Table, open_table,
 from ..tables.formats.inputs import file_or_bytes, size_of
 from ..tables.outputs.files import Output, check_outputs, is_standard_output, is_stream, write_together
 from ..tables.outputs.sheet_writer import SHEET_FORMATS
-from ..tables.pools import read_pool
-from ..tables.sheets import Filled
+from ..tables.pools import filled_in, read_pool
 
 DONE, UNREACHABLE, BAD_INPUT = 0, 1, 2
 SKIPPED_SHOWN = ANSWERS_SHOWN = 10
@@ -189,11 +188,11 @@ def tradeoffs(options: Namespace) -> Reply:
 
 def plan(options: Namespace) -> Reply:
     keywords, audience = _keywords(options), Audience.stated(vars(options))
-    stated = Stated.of(keywords, _flag) if Stated.is_given(keywords) or not options.filled else None
-    sheets = [own for path in options.filled for own in Filled.all_in(open_table(file_or_bytes(path), path.name))]
+    sheets = [own for path in options.filled for own in filled_in(file_or_bytes(path), path.name)]
     choices = pool_choices(sheets, _choices(options)) if sheets else _choices(options)
     file = _input(options)
     pool = Subject.of(read_pool(_table(file, options), choices), file, options.encoding)
+    stated = Stated.of(keywords, _flag) if Stated.is_given(keywords) or not sheets else None
     if stated and not sheets and options.labels is None:
         if options.out or options.report:
             raise InputError("A sheet needs a budget: say how many rows can be labelled, with --labels.")
@@ -206,7 +205,13 @@ def plan(options: Namespace) -> Reply:
     if made.is_complete:
         return _planned_rule(made, options, audience)
     estimate = Reply({}) if sheets else _forecast(made.drawing, made.labels, audience)
-    lines = [*estimate.lines, plans.sheets(made), _write_sheet(made, options), plans.next_step(made)]
+    lines = [
+        *estimate.lines,
+        plans.sheets(made),
+        *plans.pilot(made),
+        _write_sheet(made, options),
+        plans.next_step(made),
+    ]
     return Reply(estimate.data | figures.of_plan(made), lines, used_stdout=_is_printed(options.out))
 
 

@@ -43,7 +43,8 @@ def of_calibration(made: Calibration) -> Figures:
     if made.subject.reading:
         figures |= {"score": layout.score, "notices": made.subject.reading.notices} | _counts(layout, point.outcome)
         if made.usual_rates:
-            figures["intervals"] = {name: found.interval for name, found in made.usual_rates.items()}
+            rates, in_window = made.usual_rates.items(), made.subject.source.window
+            figures["intervals"] = {name: None if in_window and not own.known else own.interval for name, own in rates}
     if made.within:
         figures["within"] = [_cell(claim, found, made) for claim, found in made.within.items()]
     if isinstance(point, ic.TwoErrorPoint):
@@ -60,7 +61,7 @@ def of_plan(plan: Plan) -> Figures:
         "stage": "done" if plan.is_complete else plan.stage,
         "labels": plan.labels,
         "to_label": len(plan.to_label),
-        "blank": len(plan.blank) if plan.is_complete else 0,
+        "blank": len(plan.left_blank),
         "window": plan.window_share,
     }
 

@@ -74,7 +74,7 @@ def confusions(words: Words, outcome: ic.Outcome, *, counted: bool) -> list[Grid
     if outcome.unweighted is None:
         return [_confusion(words, outcome, f"What happens to {cases}")]
     weighted = _confusion(words, replace(outcome, unscored=0), "The same, weighted to the population")
-    return [_confusion(words, outcome.as_counted, f"What happens to {cases}"), weighted]
+    return [_confusion(words, replace(outcome.as_counted, unseen=outcome.unseen), f"What happens to {cases}"), weighted]
 
 
 def _confusion(words: Words, outcome: ic.Outcome, title: str, volume: int | None = None) -> Grid:

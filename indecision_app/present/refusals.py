@@ -8,7 +8,8 @@ from indecision_core import unreachable as why
 from indecision_core.checks import rate_text
 
 MOST_NAMES = 5
-SERVED = {None: "a limit on the error rate", 0: "an NPV", 1: "a PPV"}  # by the side of a window
+# What a window serves, by its side.
+SERVED = {None: "an error rate, not within each class and with no free thresholds", 0: "an NPV", 1: "a PPV"}
 
 
 def explained(refusal: ic.Unreachable) -> str:
@@ -31,6 +32,11 @@ def explained(refusal: ic.Unreachable) -> str:
             return _continued(reason, f": no rule meets the target for {_some_of(names)}")
         case why.OutsideWindow(side):
             return f"{reason} Set only {SERVED[side]}, or make a plan for this target."
+        case why.AlmostWindow(gaps):
+            return (
+                f"{reason} The labels are those of the surest cases, but {gaps:,} of these have none. Once they are "
+                "filled in, that side's rate can be promised."
+            )
         case why.ThinWindow(nearest, planned):
             return _thin_window(reason, nearest, planned=planned)
     if refusal.cause == "uneven_labels":

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 from urllib.parse import parse_qs, urlencode
 
 from ..tables import Choices, InputError, Layout
+from ..tables.later_truths import STAND_INS
 from .target import Target
 
 type Stage = Literal["pilot", "main", "random"]
@@ -24,14 +25,15 @@ _USUAL = Choices(label="", scale="probability", direction="higher", predicted=""
 
 @dataclass(frozen=True)
 class PlanId:
-    """`code` is a digest of the pool's scores and of the rest, but for `reading`. `window` is a share of the cases."""
+    """`code` is a digest of the pool's scores and of the rest, but for how it is read and filled in."""
 
     code: str
     stage: Stage
     labels: int
     target: Target
-    window: float | None
+    window: float | None  # a share of the cases
     reading: Choices
+    column: str | None = None  # the one to fill in, if it has not the usual name
 
     @classmethod
     def of(cls, pool: str, stage: Stage, labels: int, target: Target, window: float | None, layout: Layout) -> Self:
@@ -49,6 +51,7 @@ class PlanId:
     def __str__(self) -> str:
         usual = vars(_USUAL)
         reading = {name: own for name, own in vars(self.reading).items() if own not in (None, usual[name])}
+        reading |= {"fill": self.column} if self.column else {}
         return f"plan{VERSION}-{self.code}-{self.stage}?{urlencode(self._asked() | reading, doseq=True)}"
 
     @classmethod
@@ -70,12 +73,13 @@ class PlanId:
         given = {field.name: query.pop(field.name)[0] for field in fields(Target) if field.name in query}
         stated: dict[str, Any] = {name: text if name in _TEXTS else json.loads(text) for name, text in given.items()}
         target = Target.from_dict(Target(stated["objective"]).to_dict() | stated)
+        column = query.pop("fill")[0] if "fill" in query else None
         reading: dict[str, Any] = {name: tuple(own) if name in _LISTS else own[0] for name, own in query.items()}
-        return cls(code, stage, labels, target, window, replace(_USUAL, **reading))
+        return cls(code, stage, labels, target, window, replace(_USUAL, **reading), column)
 
 
 def _reading(layout: Layout) -> Choices:
     """Say how the pool was read. A long list of score columns is found again, as it was found at first."""
     choices = replace(Choices.of(layout), amount=None, group=None)
     score = choices.score if len(choices.score or ()) <= 2 else None
-    return replace(choices, score=score, positive=None if layout.classes == ("0", "1") else choices.positive)
+    return replace(choices, score=score, positive=None if layout.classes == STAND_INS else choices.positive)

@@ -11,7 +11,7 @@ import indecision_core as ic
 
 from ..tables import Choices, InputError, Layout, Table
 from ..tables.errors import quoted
-from ..tables.later_truths import read_truths, truth_column
+from ..tables.later_truths import has_unnamed_classes, read_truths, truth_column, usual_truth_column
 from ..tables.layout import OTHER, UNLABELLED
 from ..tables.limits import MAX_ROWS
 from ..tables.opening import open_rows
@@ -28,6 +28,15 @@ from .uploads import TRUTH
 
 
 @dataclass(frozen=True, eq=False)
+class Pilot:
+    """What came of a pilot. Its `blank` rows are among the `wrong`."""
+
+    wrong: int
+    blank: np.ndarray
+    layout: Layout
+
+
+@dataclass(frozen=True, eq=False)
 class Plan:
     """A budget of labels for a target, and the truths that have come back. Rows are numbered as the pool's cases."""
 
@@ -36,6 +45,8 @@ class Plan:
     labels: int
     has_window: bool | None = None  # as a sheet records it; until there is one, it is worked out
     window_share: float | None = None  # fixed by the pilot, and recorded in the main sheet
+    column: str | None = None  # for the truth, as a sheet records it
+    pilot: Pilot | None = None
     truths: Mapping[int, str] = field(default_factory=dict)
     moved: Mapping[int, int] = field(default_factory=dict)  # see `_found_again`
     told: Choices = field(default_factory=Choices)  # what the user said of the truths
@@ -109,14 +120,15 @@ class Plan:
 
     @cached_property
     def truth_column(self) -> str:
-        return truth_column(self.drawing.reading)
+        return self.column or truth_column(self.drawing.reading)
 
     @cached_property
     def id(self) -> PlanId:
-        layout = self.pool.layout
-        if self.told.positive and layout.classes == ("0", "1") and not layout.complement and len(layout.score) == 1:
-            layout = replace(layout, classes=(f"not {self.told.positive}", self.told.positive))
-        return PlanId.of(self.drawing.pool.digest, self.stage, self.labels, self.target, self.window_share, layout)
+        layout, positive = self.pool.layout, self.told.positive
+        if positive and has_unnamed_classes(layout):  # so that nobody is asked twice
+            layout = replace(layout, classes=(f"not {positive}", positive))
+        made = PlanId.of(self.drawing.pool.digest, self.stage, self.labels, self.target, self.window_share, layout)
+        return made if self.truth_column == usual_truth_column(layout) else replace(made, column=self.truth_column)
 
     def sheet(self, suffix: str) -> bytes:
         """Write the rows to label as ".csv" or ".xlsx"."""
@@ -141,8 +153,10 @@ class Plan:
             return replace(self, is_complete=True)
         planner, scored = self.drawing.planner, self.drawing.pool.scored
         decisions = scored[self.asked].top[0] if planner.side is None else planner.side
-        share = planner.share(self.labels, self.asked, self._read[1] != decisions)
-        return replace(self, window_share=share, truths={}, moved={})
+        layout, codes = self._read
+        wrong = codes != decisions
+        share, pilot = planner.share(self.labels, self.asked, wrong), Pilot(int(wrong.sum()), self.blank, layout)
+        return replace(self, window_share=share, pilot=pilot, truths={}, moved={})
 
     def _past_known_rows(self) -> Plan:
         """Go on past any stage whose rows all have labels in the pool."""
@@ -157,6 +171,7 @@ class Plan:
         for recorded, sheet in by_id:
             has_window = recorded.stage != "random" if plan.has_window is None else plan.has_window
             plan = replace(plan, has_window=has_window, window_share=plan.window_share or recorded.window)
+            plan = replace(plan, column=recorded.column or usual_truth_column(plan.pool.layout))
             plan._require_own(recorded, sheet.table)
         current = [sheet for recorded, sheet in by_id if recorded.stage == plan.stage]
         truths: dict[int, str] = {}
@@ -208,12 +223,19 @@ class Plan:
 
     @cached_property
     def _read(self) -> tuple[Layout, np.ndarray]:
-        return read_truths(self.drawing.reading, self.asked, self.truths, self.told)
+        return read_truths(self.drawing.reading, self.asked, self.truth_column, self.truths, self.told)
 
     @property
     def blank(self) -> np.ndarray:
         """The rows that were asked for and have no label. People skip the hard ones, so these count as wrong."""
         return self.asked[self._read[1] == UNLABELLED]
+
+    @property
+    def left_blank(self) -> np.ndarray:
+        """The blank rows of the latest sheet to have come back."""
+        if self.is_complete:
+            return self.blank
+        return self.pilot.blank if self.pilot else self.asked[:0]
 
     @cached_property
     def labelled(self) -> Subject:

@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+import indecision_core as ic
+
 from . import case_columns
 from .choices import Choices
-from .errors import InputError, listed, quoted
+from .errors import Ambiguous, InputError, listed, quoted
 from .guessing.guess import guess_layout
 from .guessing.strays import stray_truths
 from .layout import UNKNOWN, Layout, fingerprints
@@ -17,6 +19,14 @@ from .result import Reading
 from .table import Table
 from .values import hints, names
 from .values.cells import as_strings
+
+STAND_INS = ("0", "1")  # the classes of a lone score, until truths name them
+SURE = 5  # log-odds; no one row may outweigh many
+FEWEST_OF_EACH, PLAINLY_REVERSED = 5, 0.2  # rows of each class, and an AUC
+
+
+def usual_truth_column(layout: Layout) -> str:
+    return layout.label or ("correct" if layout.accepts else "truth")
 
 
 def truth_column(pool: Reading) -> str:
@@ -27,10 +37,12 @@ def truth_column(pool: Reading) -> str:
     for name in filter(is_named, pool.table.columns):
         if pool.table.by_name[name].is_empty:
             return name
-    return names.unused("correct" if pool.layout.accepts else "truth", pool.table.columns)
+    return names.unused(usual_truth_column(pool.layout), pool.table.columns)
 
 
-def read_truths(pool: Reading, rows: np.ndarray, given: Mapping[int, str], told: Choices) -> tuple[Layout, np.ndarray]:
+def read_truths(
+    pool: Reading, rows: np.ndarray, name: str, given: Mapping[int, str], told: Choices
+) -> tuple[Layout, np.ndarray]:
     """Read the truth of some of the pool's rows, as it is `given`, or else as the pool has it.
 
     Returns
@@ -38,7 +50,7 @@ def read_truths(pool: Reading, rows: np.ndarray, given: Mapping[int, str], told:
     tuple
         The layout with its truth column, and each row's class index or a negative code (see `Layout.places`).
     """
-    order, name = np.argsort(rows), truth_column(pool)
+    order = np.argsort(rows)
     layout, table = replace(pool.layout, label=name), _rows_with_truths(pool, rows[order], given, name)
     if not layout.answer:
         seen = table.seen(name)
@@ -49,7 +61,33 @@ def read_truths(pool: Reading, rows: np.ndarray, given: Mapping[int, str], told:
         layout = replace(layout, stray_truths=tuple(sorted({*layout.stray_truths, *fingerprints(strays)})))
     codes = np.empty(len(rows), np.intp)
     codes[order] = case_columns.truths(table.by_name, layout, name)
+    if has_unnamed_classes(pool.layout) and not told.positive and _seem_swapped(pool, rows, codes, layout):
+        asked = f"These labels do not show that high scores mean {quoted(layout.classes[1])}. Which class do they mean?"
+        raise Ambiguous(asked, "positive", layout.classes, {own: {"positive": own} for own in layout.classes})
     return layout, codes
+
+
+def has_unnamed_classes(layout: Layout) -> bool:
+    """Whether nothing has said yet which class the lone score is for."""
+    is_lone = len(layout.score) == 1 and not (layout.complement or layout.predicted)
+    return is_lone and not layout.label and layout.classes == STAND_INS
+
+
+def _seem_swapped(pool: Reading, rows: np.ndarray, codes: np.ndarray, layout: Layout) -> bool:
+    """A word such as "fraud" is usually the positive class, but here a wrong guess would waste the whole budget.
+
+    Ones and zeros are doubted only if the scores plainly rank them the wrong way round.
+    """
+    known = codes >= 0
+    if pool.sample.direction or not (known & pool.sample.rows.has_score[rows]).any():
+        return False
+    sample = ic.Sample(pool.sample.scored[rows[known]], codes[known])
+    support = np.nansum(sample.scored.log_odds.clip(-SURE, SURE) * np.where(codes[known] == 1, 1, -1))
+    if all(map(names.digit, layout.classes)):
+        return bool(
+            support < 0 and sample.class_totals.min() >= FEWEST_OF_EACH and (sample.auc or 0) < PLAINLY_REVERSED
+        )
+    return bool(support < 0)
 
 
 def _rows_with_truths(pool: Reading, rows: np.ndarray, given: Mapping[int, str], name: str) -> Table:
@@ -81,7 +119,7 @@ def _with_named_classes(layout: Layout, table: Table, told: Choices) -> Layout:
     filled = ~table.by_name[name].gaps
     table = open_table(pa.table({own: column.cells.filter(filled) for own, column in table.by_name.items()}), name)
     is_lone = len(layout.score) == 1 and not layout.complement
-    named = layout.classes[1] if is_lone and layout.classes != ("0", "1") else None
+    named = layout.classes[1] if is_lone and layout.classes != STAND_INS else None
     known = replace(Choices.of(layout), direction=None, correct="", weight=None, unit=None, group=None, amount=None)
     known = replace(known, positive=told.positive or named, ignore=told.ignore, other=told.other, read_as=told.read_as)
     guessed, _ = guess_layout(table, known)

@@ -1,6 +1,7 @@
 """Opening a file by what it holds, whatever its name says."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from enum import IntEnum, auto
 from pathlib import Path
 
@@ -86,6 +87,17 @@ def open_table(
             progress(rows, min(read / size, 1) if text.separator and not is_packed(magic) else None)
 
     return Table(text, source, name, progress=told)
+
+
+def open_every_sheet(source: Input, name: str) -> list[Table]:
+    """Read each sheet of a workbook that has a table in it, or the one table of any other file."""
+    if isinstance(source, pa.Table) or _magic(source, name) not in _WORKBOOK:
+        return [open_table(source, name)]
+    book, tables = Workbook(source), []
+    for sheet in book.sheets:
+        with suppress(InputError):  # notes, a chart or an empty sheet
+            tables.append(Table(book.rows(sheet), source, name, sheet, book.sheets))
+    return tables or [open_table(source, name)]
 
 
 def open_rows(source: Input, name: str, layout: Layout, sheet: str | None, encoding: str | None) -> Rows:

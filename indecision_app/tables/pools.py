@@ -1,12 +1,14 @@
-"""Reading a pool: scored rows that are yet to be labelled."""
+"""Reading a pool of scored rows that are yet to be labelled, and the files that bring its labels back."""
 
 from dataclasses import replace
 
 from .choices import Choices
 from .errors import InputError, quoted
+from .formats.inputs import Input
+from .opening import open_every_sheet
 from .reading import read_scores
 from .result import Reading
-from .sheets import is_sheet
+from .sheets import Filled, is_sheet
 from .table import Table
 from .values import hints
 
@@ -29,3 +31,9 @@ def read_pool(table: Table, choices: Choices) -> Reading:
 def _names_a_truth(name: str) -> bool:
     is_right_answer = hints.is_answer(name) and hints.answer_rank(name) > hints.AnswerName.ANSWER
     return hints.is_truth(name) or hints.is_verdict(name) or is_right_answer
+
+
+def filled_in(source: Input, name: str) -> list[Filled]:
+    """Find a plan's sheets in a file. A workbook may have a tab for each labeller, and others for notes."""
+    tables = open_every_sheet(source, name)
+    return [own for table in list(filter(is_sheet, tables)) or tables[:1] for own in Filled.all_in(table)]

@@ -99,8 +99,10 @@ def _sheet_due(plan: Plan) -> None:
 
 def _under_way(plan: Plan) -> None:
     words = words_for(state.scenario(), plan.pool)
-    st.subheader("All the labels are in" if plan.is_complete else "The pilot is in", anchor=False)
+    st.subheader("The last sheet is in" if plan.is_complete else "The pilot is in", anchor=False)
     text.paragraph(f"{targets.asked_for(words, plan.target)} {plans.sheets(plan)}")
+    for line, show in zip(plans.pilot(plan), (text.paragraph, text.warning), strict=False):
+        show(line)
     if not plan.is_complete:
         _sheet_due(plan)
     with st.container(horizontal=True):

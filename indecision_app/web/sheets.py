@@ -7,8 +7,10 @@ import streamlit as st
 from ..study.planning import Plan
 from ..study.returned import Returned
 from ..study.uploads import Changes, Upload
-from ..tables.errors import SheetError
-from ..tables.sheets import Filled
+from ..tables.errors import Ambiguous, SheetError
+from ..tables.opening import open_every_sheet
+from ..tables.pools import filled_in
+from ..tables.sheets import is_sheet
 from . import pickers, state, text, upload
 from .locker import locker
 
@@ -18,13 +20,18 @@ def receive(file: Upload) -> None:
     held = locker()
     unsettled, returned, earlier = held.pending, held.returned, held.upload
     upload.receive_scores(file)
-    if held.pending and isinstance(held.pending[1], SheetError):
-        table, held.pending = held.pending[0].table, unsettled
-        assert table is not None
-        held.returned = replace(returned, waiting=tuple(Filled.all_in(table)), problem=None)
+    if held.pending and held.pending is not unsettled and _holds_sheets(file, held.pending[1]):
+        held.pending = unsettled
+        held.returned = replace(returned, waiting=tuple(filled_in(file.data, file.name)), problem=None)
     elif earlier and earlier.data == file.data:  # the same pool again keeps its sheets
         held.returned = Returned(waiting=returned.every_sheet, told=returned.told)
     _take_waiting()
+
+
+def _holds_sheets(file: Upload, why_unread: ValueError) -> bool:
+    if isinstance(why_unread, Ambiguous) and why_unread.field == "sheet":
+        return any(map(is_sheet, open_every_sheet(file.data, file.name)))
+    return isinstance(why_unread, SheetError)
 
 
 def _take_waiting() -> None:

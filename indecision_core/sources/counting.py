@@ -58,6 +58,15 @@ def _spread(rows: Rows, decisions: Ints, weights: Floats | None, heaviest_unseen
 
 
 def _table(rows: Rows, decisions: Ints, masses: Floats | None) -> Floats:
+    """Of two classes, a skipped row that is decided counts as the other class, and so against every rate."""
+    table = _as_labelled(rows, decisions, masses)
+    if rows.n_classes == 2 and rows.labelling and rows.labelling.skipped:
+        table[[1, 0], [0, 1]] += table[2, :2]
+        table[2, :2] = 0
+    return table
+
+
+def _as_labelled(rows: Rows, decisions: Ints, masses: Floats | None) -> Floats:
     """Count truth against decision. "Not labelled" and "undecided" are −1, and so come last."""
     labels = np.full(len(decisions), UNLABELLED, np.int8) if rows.labels is None else rows.labels
     if rows.n_classes == 2 and masses is None:  # a few comparisons are several times quicker than a bincount

@@ -1,5 +1,6 @@
 """How the labelled rows were chosen, where that is known. See "Labels in a window" in docs/methods.md."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,14 +33,8 @@ class Window:
     @classmethod
     def around(cls, scored: Scores, labelled: Mask) -> Window | None:
         """Find the window of a file in which every row past some score is labelled, and no other."""
-        has_score = ~np.isnan(sureness(scored, None))
-        inside, outside = labelled & has_score, ~labelled & has_score
-        if not (inside.any() and outside.any()):
-            return None
-        for side in (1, 0) if scored.n_classes == 2 else (None,):
-            levels = sureness(scored, side)
-            edge = float(levels[inside].min())
-            if edge > levels[outside].max():
+        for side, edge, gaps in edges(scored, labelled):
+            if not gaps:
                 return cls(_deciding_down_to(edge, scored, side), side)
         return None
 
@@ -66,6 +61,18 @@ class Labelling:
 
     window: Window | None = None
     skipped: int = 0
+
+
+def edges(scored: Scores, labelled: Mask) -> Iterator[tuple[int | None, float, int]]:
+    """For each side, give the level of the last labelled row, and how many rows that are as sure have no label."""
+    has_score = ~np.isnan(sureness(scored, None))
+    inside, outside = labelled & has_score, ~labelled & has_score
+    if not (inside.any() and outside.any()):
+        return
+    for side in (1, 0) if scored.n_classes == 2 else (None,):
+        levels = sureness(scored, side)
+        edge = float(levels[inside].min())
+        yield side, edge, int(np.count_nonzero(levels[outside] >= edge))
 
 
 def sureness(scored: Scores, side: int | None) -> Floats:

@@ -22,15 +22,17 @@ from ..rates import ratio
 from ..rules.rule import ABSTAIN, BandRule, ConfidenceRule, Rule
 from ..scores import Scores
 from ..tolerances import ROUNDING
-from ..unreachable import Unreachable
+from ..unreachable import AlmostWindow, Unreachable
 from . import counting, inputs, overlap, thresholds
 from .evidence import Evidence
-from .labelling import Labelling, Window
+from .labelling import Labelling, Window, edges
 from .ladders import Ladders
 from .memory import Memory
 from .rows import Rows
 from .source import Cases, Loss, Source
 from .weighting import WeightedRows, Weighting
+
+FEW_GAPS = 0.2  # unlabelled rows among the surest, as a share of the labelled ones
 
 
 class Sample(Source):
@@ -378,7 +380,13 @@ class Sample(Source):
                 f"Nothing can be promised: {self.unlabelled:,} of {self.total:,} cases have no label, and their scores "
                 "plainly differ from those of the labelled ones.",
                 cause="uneven_labels",
+                details=self._almost_a_window(),
             )
+
+    def _almost_a_window(self) -> AlmostWindow | None:
+        labelled = self.rows.labelled
+        gaps = min((gaps for _, _, gaps in edges(self.scored, labelled)), default=0)
+        return AlmostWindow(gaps) if 0 < gaps <= FEW_GAPS * np.count_nonzero(labelled) else None
 
     # Counting decisions
 

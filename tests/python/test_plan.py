@@ -209,3 +209,56 @@ def test_a_column_that_merely_follows_the_score_is_not_taken_for_the_truth():
     pool = POOL.assign(rule_hit=(POOL.p + TRUTH > 0.9) * 1)
     plan = indecision.plan(pool, delta=0.05, labels=500)
     assert plan.stage == "pilot" and "rule_hit" in plan.to_label
+
+
+@pytest.mark.parametrize("target", [{"delta": 0.06}, {"ppv": 0.9}])
+@pytest.mark.parametrize("names", [("fraud", "legit"), ("spam", "ham")])
+def test_labels_that_go_against_the_usual_positive_class_are_a_question(target, names):
+    plan, truth = indecision.plan(POOL, score="p", labels=600, **target), TRUTH.map(dict(enumerate(names)))
+    with pytest.raises(ValueError, match=f"positive='{names[1]}'"):
+        plan.add(truth)
+    main = plan.add(truth, positive=names[1])
+    assert main.to_label.index.equals(plan.add(TRUTH).to_label.index) and f"“{names[1]}” as the positive" in repr(main)
+    sheet = main.to_label.assign(truth=truth)
+    assert indecision.plan(POOL, sheets=sheet).fit().rule == finished(plan, TRUTH).fit().rule
+
+
+def test_blank_rows_of_the_pilot_are_reported_before_the_main_sheet_is_labelled():
+    plan = indecision.plan(POOL, score="p", ppv=0.9, labels=500)
+    main = plan.add(TRUTH[plan.to_label.index[8:]])
+    assert main.blank.index.equals(plan.to_label.index[:8]) and main.to_dict()["blank"] == 8
+    assert "no label for 8 more" in repr(main)
+
+
+def test_skipped_rows_count_against_the_sensitivity_that_is_shown():
+    plan = indecision.plan(POOL, score="p", sensitivity=0.85, labels=800)
+    rows = plan.to_label.index
+    skipped = rows[(TRUTH[rows] == 1) & (POOL.p[rows] < 0.3)]
+    fit = plan.add(TRUTH[rows.difference(skipped)]).fit()
+    decisions = fit.decide(POOL.loc[rows[TRUTH[rows] == 1]])
+    missed, caught = (decisions == 0).sum(), (decisions.drop(skipped).fillna(1) == 1).sum()
+    assert (decisions[skipped] == 0).sum() > 5
+    assert fit.to_dict()["sensitivity"] == pytest.approx(caught / (caught + missed))
+
+
+def test_labels_may_be_joined_to_the_pool_or_come_in_two_vocabularies_and_tabs(tmp_path):
+    plan = indecision.plan(POOL, score="p", ppv=0.9, labels=400).add(TRUTH)
+    sheet, rule = plan.to_label.assign(truth=TRUTH), plan.add(TRUTH).fit().rule
+    assert indecision.plan(POOL.assign(truth=sheet.truth), sheets=sheet).fit().rule == rule
+    with pd.ExcelWriter(tmp_path / "both.xlsx", engine="openpyxl") as book:
+        pd.DataFrame({"notes": ["Ask if unsure."]}).to_excel(book, sheet_name="notes", index=False)
+        for tab, rows, words in (("first", sheet[:200], ("ok", "fraud")), ("second", sheet[200:], ("no", "yes"))):
+            rows.assign(truth=rows.truth.map(dict(enumerate(words)))).to_excel(book, sheet_name=tab, index=False)
+    with pytest.raises(ValueError, match='"yes" means "fraud" and "no" means "ok"'):
+        plan.add(tmp_path / "both.xlsx")
+    assert plan.add(tmp_path / "both.xlsx", read_as={"yes": "fraud", "no": "ok"}).fit().rule == rule
+
+
+def test_alerts_alone_promise_a_ppv_and_name_the_gaps_that_prevent_one():
+    alerts = POOL.assign(y=TRUTH.astype("Int64").where(POOL.p >= 0.6))
+    figures = indecision.calibrate(alerts, label="y", score="p", ppv=0.9).to_dict()
+    assert figures["promise"]["ppv"] == 0.9 and figures["sensitivity"] is figures["intervals"]["sensitivity"] is None
+    assert "no label speaks for" in repr(indecision.calibrate(alerts, label="y", score="p", gamma=0.2))
+    alerts.loc[alerts.p.nlargest(3).index, "y"] = None
+    with pytest.raises(indecision.Unreachable, match="3 of these have none"):
+        indecision.calibrate(alerts, label="y", score="p", ppv=0.9)

@@ -22,7 +22,13 @@ def of_result(words: Words, result: Result) -> list[str]:
         return [_scores_do_not_matter(words, point.always)]
     # A class that is neglected needs no warning of its own where one about the limits explains it.
     lines = _about_the_limits(words, result) or without_blanks(_neglected_classes(words, point.outcome))
-    return lines + without_blanks(uneven_labels(point.outcome))
+    return lines + without_blanks(uneven_labels(point.outcome), _past_the_labels(words, point.outcome))
+
+
+def _past_the_labels(words: Words, outcome: ic.Outcome) -> str | None:
+    if not outcome.labelled or outcome.knows(ic.RISK):
+        return None
+    return f"This rule decides {words.cases} that no label speaks for, so its error rate is not known."
 
 
 def _about_the_limits(words: Words, result: Result) -> list[str]:

@@ -4,7 +4,7 @@ import indecision_core as ic
 
 from ...study.drawing import AtRandom
 from ...study.planning import Plan
-from ..words import Words, percent
+from ..words import Words, percent, plain
 
 TRUSTS_SCORES = "This estimate trusts the scores until there are labels."
 CUT_OFF_ASSUMED = "the cut-off for labelling was set without seeing the outcomes"
@@ -25,6 +25,23 @@ def sheets(plan: Plan) -> str:
         f"The plan has two sheets. A pilot of {plan.pilot_size:,} rows tests the scores, and then {rest} rows are "
         "drawn from a window on the surest cases, since the others will go to review whatever their labels."
     )
+
+
+def pilot(plan: Plan) -> list[str]:
+    """Say what the pilot found, so that a slip is seen before the rest of the budget is spent."""
+    if (found := plan.pilot) is None or plan.is_complete:
+        return []
+    classes, blank = found.layout.classes, len(found.blank)
+    taken = (
+        f", with “{plain(classes[1])}” as the positive class" if len(classes) == 2 and not found.layout.accepts else ""
+    )
+    lines = [f"The scores were wrong on {found.wrong - blank:,} of the pilot's {plan.pilot_size:,} rows{taken}."]
+    if blank:
+        lines.append(
+            f"The pilot has no label for {blank:,} more, which count as wrong and so narrow the window. If you can, "
+            "fill them in and give the pilot again, before anyone labels the main sheet."
+        )
+    return lines
 
 
 def next_step(plan: Plan) -> str:

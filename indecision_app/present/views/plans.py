@@ -46,7 +46,7 @@ def _about(share: float) -> str:
 
 
 def _frame(found: Forecast, labels: int | None, words: Words) -> Frame:
-    best = line_mark(np.log10(found.labels[[-1, 0]]), [found.best_case] * 2, "with every label", "dash")
+    best = line_mark(np.log10(found.labels[[-1, 0]]), [found.best_case] * 2, "with no limit on labels", "dash")
     if labels is None:
         headline = f"With ever more labels, {stressed(f'about {_about(found.best_case)} would be {words.undecided}')}."
         return Frame(headline, [], {"labels": [best]}, plans.TRUSTS_SCORES)

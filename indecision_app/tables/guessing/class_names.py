@@ -95,7 +95,7 @@ def many_classes_question(label: str, seen: Seen) -> Ambiguous:
             asked = question(label, [value], ranked[:place], f"which may mean {quoted(near)}", "read_as")
             asked.answers |= _against_the_rest(ranked)
             return asked
-    rest, answers = tuple(ranked[2:]), _against_the_rest(ranked)
+    rest, answers = tuple(ranked[2:]), _in_two_vocabularies(ranked) | _against_the_rest(ranked)
     if len(rest) < FEW_CLASSES:
         answers[f"{listed(rest, 3)}: no class, so deciding such a case is a mistake"] = {"other": rest}
         answers[f"{listed(rest, 3)}: not labelled"] = {"ignore": rest}
@@ -107,6 +107,19 @@ def many_classes_question(label: str, seen: Seen) -> Ambiguous:
         seen,
         answers,
     )
+
+
+def _in_two_vocabularies(values: list[str]) -> Answers:
+    """Offer to read yes and no as two named classes, since several people may have filled in the column."""
+    named = [value for value in values if not names.digit(value)]
+    if len(named) != 2:
+        return {}
+    answers: Answers = {}
+    for classes in (named, named[::-1]):
+        pairs = [(value, classes[int(digit)]) for value in values if (digit := names.digit(value))]
+        meaning = " and ".join(f"{quoted(value)} means {quoted(name)}" for value, name in pairs)
+        answers[meaning] = {"read_as": tuple(map("=".join, pairs))}
+    return answers
 
 
 def _against_the_rest(values: list[str]) -> Answers:
