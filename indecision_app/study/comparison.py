@@ -14,6 +14,8 @@ from .target import Target
 
 type Measure = Literal["gamma", "risk", "type1", "type2", "expected_cost"]
 
+FOLLOW_FIRST = "Which cases have labels depends on the first score, so no other can be measured on them."
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -30,7 +32,19 @@ class Comparison:
         subjects = {_name(own): own for own in (subject, *(rival.beside(subject) for rival in rivals))}
         if picking and target.confidence:
             target = replace(target, best_of=len(subjects))
-        return cls({name: attempt(own, target) for name, own in subjects.items()}, _measure(target), picking)
+        first, *others = subjects
+        attempts = {first: attempt(subject, target)}
+        for name in others:
+            attempts[name] = (
+                _unmeasured(subjects[name], target) if subject.source.uneven_labels else attempt(subjects[name], target)
+            )
+        return cls(attempts, _measure(target), picking)
+
+    @property
+    def measurable(self) -> dict[str, Attempt]:
+        """Labels that were chosen by the first score say nothing fair about another."""
+        attempts = list(self.attempts.items())
+        return dict(attempts[:1] if self.first.subject.source.uneven_labels else attempts)
 
     def value(self, result: Result | None) -> float | None:
         """What the target leaves to be made least."""
@@ -64,12 +78,18 @@ class Comparison:
     @cached_property
     def best_cases(self) -> dict[str, float | None]:
         """Each score's value with no promise."""
-        return {name: self.value(best_case(own.subject, own.target)) for name, own in self.attempts.items()}
+        found = {name: self.value(best_case(own.subject, own.target)) for name, own in self.measurable.items()}
+        return dict.fromkeys(self.attempts) | found
 
     @cached_property
     def curves(self) -> dict[str, ic.RiskCurve]:
-        labelled = {name: own for name, own in self.attempts.items() if own.subject.labelled}
-        return {name: ic.risk_curve(own.subject.source, band=own.target.band) for name, own in labelled.items()}
+        labelled = {name: own for name, own in self.measurable.items() if own.subject.labelled}
+        curves = {name: ic.risk_curve(own.subject.source, band=own.target.band) for name, own in labelled.items()}
+        return {name: curve for name, curve in curves.items() if len(curve.gamma)}
+
+
+def _unmeasured(rival: Subject, target: Target) -> Attempt:
+    return Attempt(target.studied(rival), target, None, ic.Unreachable(FOLLOW_FIRST, cause="uneven_labels"), None)
 
 
 def _name(subject: Subject) -> str:

@@ -18,7 +18,8 @@ P = special.expit(LOGITS)
 PERFECT = ic.Sample([0.1, 0.9], [0, 1], counts=[5, 5])
 COIN = ic.Sample([0.2, 0.2, 0.8, 0.8], [0, 1, 0, 1], counts=[600, 400, 400, 600])
 OFF_CENTRE = ic.Sample(ic.Scores(LOGITS - 100, "logit")[LOGITS > -2], Y[LOGITS > -2])
-UNEVEN = ic.Sample(P, np.ma.array(Y, mask=P < 0.3))
+UNEVEN = ic.Sample(P, np.ma.array(Y, mask=abs(P - 0.5) < 0.3))
+ALERTS = ic.Sample(P, np.ma.array(Y, mask=P < 0.3))
 HALF_BLANK = ic.Sample(ic.Scores(P, groups=np.arange(3000) % 2 - 1, group_names=("a",)), Y)
 SMALL_GROUPS = ic.Sample(P[:140], Y[:140], groups=np.arange(140) % 7)
 
@@ -43,6 +44,8 @@ CASES = {
     "cap": (FIGURE_1, {"delta": 0.05, "max_gamma": 0.2}, {}, r"lowest cap .* 43\.47%.* error rate of 9\.9%"),
     "off centre": (OFF_CENTRE, {"delta": 0.1}, {}, "on these rows, but two free thresholds can"),
     "uneven labels": (UNEVEN, {"delta": 0.05}, {}, "plainly differ.*Label a random sample"),
+    "outside a window": (ALERTS, {"delta": 0.05}, {}, "only the surest have any. Set only a PPV"),
+    "thin window": (ALERTS, {"ppv": 0.9999}, {}, "The nearest that can is a PPV of 9"),
     "blank groups": (HALF_BLANK, {}, {"spend": 0.2, "each_group": True}, "50% of the cases.*Fill in the blank groups"),
     "failed groups": (SMALL_GROUPS, {"alpha": 0.01}, {"spend": 0.2, "each_group": True}, "for “0”, .*“4” and 2 more"),
 }

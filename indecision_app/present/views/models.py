@@ -1,6 +1,6 @@
 """Other models at the same target, and what more labels would buy."""
 
-from ...study.comparison import Comparison, Measure
+from ...study.comparison import FOLLOW_FIRST, Comparison, Measure
 from ...study.more_labels import FACTORS, MoreLabels
 from ...study.result import Attempt
 from ..figures import error_curves
@@ -21,6 +21,13 @@ def models_view(comparison: Comparison, words: Words) -> View:
     def row(name: str, own: Attempt) -> list[str]:
         layout, measured = own.subject.layout, shown(comparison.value(own.result))
         lower = f", lower is {'surer' if words.accepts else 'positive'}" if layout.direction == "lower" else ""
+        if name not in comparison.measurable:
+            return [
+                name,
+                layout.scale + lower,
+                *["not known"] * (1 + bool(target.confidence)),
+                f"{own.subject.source.unscored:,}",
+            ]
         if own.result and own.result.not_met:
             measured += f", without {targets.limits_in_words(own.result.not_met)}"
         best_case = [shown(comparison.best_cases[name])] if target.confidence else []
@@ -46,6 +53,8 @@ def models_view(comparison: Comparison, words: Words) -> View:
 
 def _choosing(comparison: Comparison) -> str:
     target, first = comparison.first.target, next(iter(comparison.attempts))
+    if len(comparison.measurable) < len(comparison.attempts):
+        return FOLLOW_FIRST
     if not comparison.picking:
         sentence = f"The rule uses {first}."
         if target.confidence:
