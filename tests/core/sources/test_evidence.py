@@ -5,6 +5,7 @@ import pytest
 from scipy import special, stats
 
 import indecision_core as ic
+from indecision_core import cores
 
 SENSITIVITY, SPECIFICITY, PPV, NPV = ic.USUAL_RATES
 RUNS = 400
@@ -236,3 +237,17 @@ def test_rows_are_tied_by_their_number_and_not_by_their_weight(copies, mirrored)
         rule = sample.confidence_rule(2)
         assert (abs(rule.lower + rule.upper - 1) < 1e-12) == mirrored
         assert rule.decide(scores[::copies]).tolist() == [1, 1, -1, -1]
+
+
+def test_several_cores_give_the_rule_that_one_does(monkeypatch):
+    random = np.random.default_rng(0)
+    y = random.integers(0, 2, 4000)
+    p = special.expit(2 * random.normal(2 * y) - 2)
+    columns = {"weights": random.uniform(1, 2, 4000), "units": np.arange(4000) // 2, "groups": np.arange(4000) % 3}
+
+    def rule():
+        return ic.meet(ic.Sample(p, y, **columns), ic.limits_of(delta=0.15), each_group=True).rule
+
+    alone = rule()
+    monkeypatch.setattr(cores, "FEWEST_ROWS", 1)
+    assert rule() == alone
