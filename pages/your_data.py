@@ -33,13 +33,11 @@ if held.subject and held.subject.reading and held.upload:
         text.note("The other pages are using the source in the sidebar. These buttons switch them to this file.")
     planning.section(held.subject)
     with st.container(horizontal=True):
-        goals = {"error_target": "Set an error target", "error_types": "Limit each kind of error", "costs": "Use costs"}
-        for page, label in goals.items():
-            leads = page == "error_target" and held.subject.labelled and not held.subject.planned
+        goals = {"error": "Set an error target", "types": "Limit each kind of error", "costs": "Use costs"}
+        for objective, label in goals.items():
+            leads = objective == "error" and not planning.leads(held.subject)
             if st.button(label, type="primary" if leads else "secondary"):
-                if now.source != "file":
-                    state.use_source("file")
-                st.switch_page(f"pages/{page}.py")
+                planning.open_page(objective)
     if not (held.pending or held.returned.plan):  # a plan's sheets record how the file is read
         with st.expander("How the file is read", expanded=True):
             pickers.how_it_is_read(held.upload, reading.layout, upload.choose, "scores")

@@ -15,7 +15,7 @@ from indecision_core.checks import Floats, Ints
 
 from .drawing import Drawing
 
-BUDGETS = (30, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)
+BUDGETS = (10, 20, 30, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)
 LABELS_A_BUDGET, MOST_RUNS, FEWEST_RUNS = 50_000, 80, 4  # the more labels a run has, the less runs differ
 STAND_INS = 20_000  # evenly spaced rows, on which a rule's share reviewed is counted
 

@@ -12,11 +12,25 @@ from ..present.views.plans import forecast_view
 from ..study.drawing import Drawing
 from ..study.planning import Plan
 from ..study.subject import Subject
+from ..study.target import USUAL
 from . import board, options, sheets, shell, state, text
 from .locker import locker
 
 GOALS = {"error": "Error rate", "usual": "PPV, NPV…", "beta": "False alarms and misses"}
 TITLE = "Plan which rows to label"
+
+
+def leads(subject: Subject) -> bool:
+    """Whether the way on from Your data is in this section."""
+    return bool(locker().returned.plan) or not subject.labelled or _alerts_limit(subject) is not None
+
+
+def _alerts_limit(subject: Subject) -> str | None:
+    """Name the one limit that labels for the alerts alone can promise, if that is not an error rate."""
+    window = subject.source.window
+    if window is None or window.side is None or subject.layout.accepts:
+        return None
+    return "ppv" if window.side == 1 else "npv"
 
 
 def section(subject: Subject) -> None:
@@ -31,27 +45,51 @@ def section(subject: Subject) -> None:
             st.subheader(TITLE, anchor=False)
             _new(subject)
     elif sample.unlabelled:
+        if limit := _alerts_limit(subject):
+            _alerts(subject, limit)
         folded = st.expander(TITLE, key="plan", on_change="rerun")
         if folded.open:
             with folded:
                 _new(subject)
 
 
+def _alerts(subject: Subject, limit: str) -> None:
+    now = state.scenario()
+    text.paragraph(plans.window(words_for(now, subject), subject.sample) or "")
+    if st.button(f"Promise the {limit.upper()}", type="primary"):
+        only = dict.fromkeys(USUAL) | {limit: getattr(now, limit) or options.FIRST_LIMIT}
+        state.change(second="usual", **only)
+        open_page("types")
+
+
+def open_page(objective: str) -> None:
+    """Go to the page for a kind of target, with the uploaded file as the source."""
+    if state.scenario().source != "file":
+        state.use_source("file")
+    st.switch_page(f"pages/{shell.PAGES[objective]}.py")
+
+
 def _new(subject: Subject) -> None:
     pool = subject.to_be_labelled()
     _target_controls(pool)
     now = state.scenario()
+    estimate, next_step = st.columns([5, 3], gap="large")
     try:
         target = now.for_plan(pool).target(pool)
-        with st.spinner("Working out what labels would buy…"):
-            board.board(forecast_view(Drawing.of(subject, target), now.labels, words_for(now, subject)), "plan_board")
-        plan = Plan.of(subject, target, now.labels)
+        with estimate, st.spinner("Working out what labels would buy…"):
+            view = forecast_view(Drawing.of(subject, target), now.labels, words_for(now, subject))
+        with estimate:
+            board.board(view, "plan_board")
+        with next_step:
+            _first_sheet(Plan.of(subject, target, now.labels))
     except ic.Unreachable as refusal:
-        text.warning(refusal.reason)
-        return
+        with next_step:
+            text.warning(refusal.reason)
     except ValueError as error:
         shell.show_error(error, "There is no plan for this:")
-        return
+
+
+def _first_sheet(plan: Plan) -> None:
     text.paragraph(plans.sheets(plan))
     if not plan.is_complete:
         _sheet_due(plan)
@@ -89,12 +127,12 @@ def _set_goal(goal: str) -> None:
 
 
 def _sheet_due(plan: Plan) -> None:
-    text.paragraph(f"{plans.next_step(plan)} Then upload it above, now or another day, together with this file.")
     name = "labels" if plan.stage == "random" else plan.stage
     with st.container(horizontal=True):
         as_csv, as_excel = (partial(plan.sheet, suffix) for suffix in (".csv", ".xlsx"))
         st.download_button("Download the sheet as CSV", as_csv, f"{name}.csv", on_click="ignore", type="primary")
         st.download_button("Download the sheet as Excel", as_excel, f"{name}.xlsx", on_click="ignore")
+    text.paragraph(f"{plans.next_step(plan)} Then upload it above, now or another day, together with this file.")
 
 
 def _under_way(plan: Plan) -> None:
@@ -107,8 +145,6 @@ def _under_way(plan: Plan) -> None:
         _sheet_due(plan)
     with st.container(horizontal=True):
         if plan.is_complete and st.button("See the rule", type="primary"):
-            if state.scenario().source != "file":
-                state.use_source("file")
             state.put(state.scenario().asking_for(plan.target, plan.pool))
-            st.switch_page(f"pages/{shell.PAGES[state.scenario().objective]}.py")
+            open_page(state.scenario().objective)
         st.button("Forget the sheets", on_click=sheets.forget, type="tertiary")

@@ -40,3 +40,18 @@ def test_sheets_are_taken_back_in_a_fresh_browser_and_in_any_order(visit, tmp_pa
     assert rule["rule"] == plan.fit().rule.to_dict()
     go(page, "Two errors")
     assert "only the surest have any" in main_text(page)
+
+
+def test_a_file_of_alerts_leads_to_the_one_rate_that_it_can_promise(visit, tmp_path):
+    random = np.random.default_rng(0)
+    y = random.integers(0, 2, 5000)
+    p = special.expit(2 * random.normal(2 * y) - 2)
+    pd.DataFrame({"y": pd.Series(y, dtype="Int64").where(p >= 0.6), "p": p}).to_csv(
+        tmp_path / "alerts.csv", index=False
+    )
+    page = visit("your_data")
+    upload(page, tmp_path / "alerts.csv")
+    page.get_by_role("button", name="Promise the PPV").click()
+    page.wait_for_url("**/error_types*")
+    rule = json.loads(download(settle(page), "Download the rule").read_text())
+    assert rule["rule"] == indecision.calibrate(tmp_path / "alerts.csv", ppv=0.9).rule.to_dict()
