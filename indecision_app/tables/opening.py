@@ -1,7 +1,6 @@
 """Opening a file by what it holds, whatever its name says."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from enum import IntEnum, auto
 from pathlib import Path
 
@@ -93,11 +92,22 @@ def open_every_sheet(source: Input, name: str) -> list[Table]:
     """Read each sheet of a workbook that has a table in it, or the one table of any other file."""
     if isinstance(source, pa.Table) or _magic(source, name) not in _WORKBOOK:
         return [open_table(source, name)]
-    book, tables = Workbook(source), []
+    book = Workbook(source)
+    tables = _read_each(book, lambda sheet, rows: Table(rows, source, name, sheet, book.sheets))
+    return list(tables.values()) or [open_table(source, name)]
+
+
+def _read_each[T](book: Workbook, read: Callable[[str, Rows], T]) -> dict[str, T]:
+    """Read the sheets that have a table in them. One that is past a limit is refused, and not passed over."""
+    found = {}
     for sheet in book.sheets:
-        with suppress(InputError):  # notes, a chart or an empty sheet
-            tables.append(Table(book.rows(sheet), source, name, sheet, book.sheets))
-    return tables or [open_table(source, name)]
+        try:
+            found[sheet] = read(sheet, book.rows(sheet))
+        except TooLarge:
+            raise
+        except InputError:
+            continue  # notes, a chart or an empty sheet
+    return found
 
 
 def open_rows(source: Input, name: str, layout: Layout, sheet: str | None, encoding: str | None) -> Rows:
@@ -136,21 +146,14 @@ def _pick_sheet(book: Workbook, sheet: str | None, rank_of: Callable[[Rows], int
     if sheet is not None or len(book.sheets) == 1:
         (sheet,) = book.sheets if sheet is None else match_names([sheet], book.sheets, "sheet")
         return sheet, book.rows(sheet)
-    tables, ranks = {}, {}
-    for sheet in book.sheets:
-        try:
-            tables[sheet] = book.rows(sheet)
-            ranks[sheet] = rank_of(tables[sheet])
-        except TooLarge:
-            raise
-        except InputError:
-            continue  # notes, a chart or an empty sheet
+    found = _read_each(book, lambda _, rows: (rows, rank_of(rows)))
+    ranks = {sheet: rank for sheet, (_, rank) in found.items()}
     best = [sheet for sheet, rank in ranks.items() if rank == max(ranks.values())]
     if not best:
         raise InputError(f"No sheet has a table in it. The file has {listed(book.sheets)}.")
     if len(best) > 1:
         raise Ambiguous("Which sheet has the scores?", "sheet", best)
-    return best[0], tables[best[0]]
+    return best[0], found[best[0]][0]
 
 
 class _SheetContent(IntEnum):
