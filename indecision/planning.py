@@ -71,7 +71,7 @@ class Plan:
     def save(self, path: Place, *, force: bool = False) -> None:
         """Write the rows to label as a sheet, in CSV or xlsx. `force` replaces a file that holds anything else."""
         if self._made.is_complete:
-            raise InputError("All the labels are in, so there is no sheet to write. Call fit().")
+            raise InputError("The last sheet is in, so there is no other to write. Call fit().")
         source = self._made.pool.file
         write_sheet(self._made, Path(path), inputs=[source] if isinstance(source, Path) else [], force=force)
 

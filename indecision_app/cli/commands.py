@@ -236,7 +236,7 @@ def _write_sheet(made: Plan, options: Namespace) -> str:
 
 def _planned_rule(made: Plan, options: Namespace, audience: Audience) -> Reply:
     if options.out and options.out.suffix.lower() in SHEET_FORMATS:
-        raise InputError("All the labels are in, so --out now takes the name of the rule file, such as rule.json.")
+        raise InputError("The last sheet is in, so --out now takes the name of the rule file, such as rule.json.")
     destinations = Destinations(options.out, options.report, [options.file, *options.filled], options.force)
     reply = _calibrated(made.calibration(), audience, destinations)
     return replace(reply, data=reply.data | figures.of_plan(made))

@@ -10,8 +10,8 @@ TRUSTS_SCORES = "This estimate trusts the scores until there are labels."
 CUT_OFF_ASSUMED = "the cut-off for labelling was set without seeing the outcomes"
 WHY_AT_RANDOM = {
     AtRandom.TARGET: "this target needs labels for cases of every score",
-    AtRandom.NO_CHANCES: "the scores are not probabilities, and so do not say where a window should end",
-    AtRandom.NO_GAIN: "a window on the surest cases would gain nothing here",
+    AtRandom.NO_CHANCES: "the scores are not probabilities, and so do not say how many cases are sure enough",
+    AtRandom.NO_GAIN: "labelling only the surest cases would gain nothing here",
 }
 
 
@@ -23,7 +23,7 @@ def sheets(plan: Plan) -> str:
     rest = f"{len(plan.asked):,}" if plan.window else f"up to {plan.labels - plan.pilot_size:,}"
     return (
         f"The plan has two sheets. A pilot of {plan.pilot_size:,} rows tests the scores, and then {rest} rows are "
-        "drawn from a window on the surest cases, since the others will go to review whatever their labels."
+        "drawn from the surest cases. The others need no labels, because they will go to review anyway."
     )
 
 
@@ -38,8 +38,8 @@ def pilot(plan: Plan) -> list[str]:
     lines = [f"The scores were wrong on {found.wrong - blank:,} of the pilot's {plan.pilot_size:,} rows{taken}."]
     if blank:
         lines.append(
-            f"The pilot has no label for {blank:,} more, which count as wrong and so narrow the window. If you can, "
-            "fill them in and give the pilot again, before anyone labels the main sheet."
+            f"The pilot has no label for {blank:,} more. A blank row counts as wrong, so fewer cases will be decided. "
+            "If you can, complete the pilot and give it again, before anyone labels the main sheet."
         )
     return lines
 
