@@ -99,8 +99,7 @@ def _planned(people: Population, scores: ic.Scores, rows: np.ndarray) -> ic.Rule
     if not planner.pays(LABELS):
         return _rule(people, scores, rows[pool.random_rows(LABELS)])
     pilot = planner.pilot_rows(LABELS)
-    decisions = pool.scored[pilot].top[0] if people.side is None else people.side
-    window = planner.window(planner.share(LABELS, pilot, people.truth[rows[pilot]] != decisions))
+    window = planner.window(planner.share(LABELS, pilot, planner.mistakes(pilot, people.truth[rows[pilot]])))
     return _rule(people, scores, rows[planner.main_rows(LABELS, window)], window)
 
 

@@ -97,8 +97,7 @@ class _Rehearsal:
 
     def _planned_run(self, labels: int, generator: np.random.Generator) -> float:
         planner, pilot = self.drawing.planner, self._pilot(labels)
-        scores = self._scores[pilot]
-        wrong = self._truths(scores, generator) != (scores.top[0] if planner.side is None else planner.side)
+        wrong = planner.mistakes(pilot, self._truths(self._scores[pilot], generator))
         window, inside = self._window(planner.share(labels, pilot, wrong))
         rows = generator.choice(inside, min(labels - len(pilot), len(inside)))
         return self._solved(rows, ic.Labelling(window), generator)
@@ -121,10 +120,8 @@ class _Rehearsal:
         target, scores, given = self.drawing.target, self._scores[rows], self.drawing.reading.sample.rows
         weights = None if given.sampling_weights is None else given.sampling_weights[rows]
         with suppress(ic.Unreachable, ValueError):  # a few rows may lack a class, or a score
-            sample = ic.Sample(scores, self._truths(scores, generator), weights=weights)
+            sample = ic.Sample(scores, self._truths(scores, generator), weights=weights, labelling=labelling)
             sample = sample.reweighted(prevalence=target.prevalence, max_weight=target.max_weight)
-            if labelling.window:
-                sample = ic.Sample(scores, sample.labels, labelling=labelling)
             gamma = self._reviewed(replace(target, max_gamma=None).preview(sample).rule)
             return gamma if gamma <= (target.max_gamma or 1) else 1.0
         return 1.0

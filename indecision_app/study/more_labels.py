@@ -15,7 +15,11 @@ FACTORS = (2, 5, 10)
 
 def can_estimate(subject: Subject, target: Target) -> bool:
     further = target.each_class or target.each_group or target.cap or target.studied(subject).source.weighting
-    return target.objective == "error" and bool(target.confidence) and not (further or subject.source.window)
+    return (
+        target.objective == "error"
+        and bool(target.confidence)
+        and not (further or subject.source.window or subject.planned)
+    )
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,13 @@ from urllib.parse import parse_qs, urlencode
 from ..tables import Choices, InputError, Layout
 from ..tables.later_truths import STAND_INS
 from .target import Target
+from .uploads import LISTS
 
 type Stage = Literal["pilot", "main", "random"]
 
 VERSION = 1
 _FORM = re.compile(r"plan(\d{1,3})-([0-9a-f]{10})-(pilot|main|random)\?(.*)")
 _TEXTS = ("objective", "rates", "band", "recalibrate", "amount", "each_group")  # of a target; the rest are JSON
-_LISTS = ("score", "ignore", "other", "read_as")
 _USUAL = Choices(label="", scale="probability", direction="higher", predicted="", count="")  # left out of an id
 
 
@@ -74,7 +74,7 @@ class PlanId:
         stated: dict[str, Any] = {name: text if name in _TEXTS else json.loads(text) for name, text in given.items()}
         target = Target.from_dict(Target(stated["objective"]).to_dict() | stated)
         column = query.pop("fill")[0] if "fill" in query else None
-        reading: dict[str, Any] = {name: tuple(own) if name in _LISTS else own[0] for name, own in query.items()}
+        reading: dict[str, Any] = {name: tuple(own) if name in LISTS else own[0] for name, own in query.items()}
         return cls(code, stage, labels, target, window, replace(_USUAL, **reading), column)
 
 

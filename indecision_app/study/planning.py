@@ -151,10 +151,8 @@ class Plan:
     def _after_this_stage(self) -> Plan:
         if self.stage != "pilot":
             return replace(self, is_complete=True)
-        planner, scored = self.drawing.planner, self.drawing.pool.scored
-        decisions = scored[self.asked].top[0] if planner.side is None else planner.side
-        layout, codes = self._read
-        wrong = codes != decisions
+        planner, (layout, codes) = self.drawing.planner, self._read
+        wrong = planner.mistakes(self.asked, codes)
         share, pilot = planner.share(self.labels, self.asked, wrong), Pilot(int(wrong.sum()), self.blank, layout)
         return replace(self, window_share=share, pilot=pilot, truths={}, moved={})
 

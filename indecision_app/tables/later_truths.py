@@ -69,8 +69,11 @@ def read_truths(
 
 def has_unnamed_classes(layout: Layout) -> bool:
     """Whether nothing has said yet which class the lone score is for."""
-    is_lone = len(layout.score) == 1 and not (layout.complement or layout.predicted)
-    return is_lone and not layout.label and layout.classes == STAND_INS
+    return _has_lone_score(layout) and not layout.label and layout.classes == STAND_INS
+
+
+def _has_lone_score(layout: Layout) -> bool:
+    return len(layout.score) == 1 and not (layout.complement or layout.predicted)
 
 
 def _seem_swapped(pool: Reading, rows: np.ndarray, codes: np.ndarray, layout: Layout) -> bool:
@@ -110,7 +113,7 @@ def _needs_names(layout: Layout, seen: dict[str, int]) -> bool:
     values = [value for value in seen if value]
     if layout.label or layout.accepts or layout.predicted or not values:
         return False
-    return (len(layout.score) == 1 and not layout.complement) or UNKNOWN in layout.places(values)
+    return _has_lone_score(layout) or UNKNOWN in layout.places(values)
 
 
 def _with_named_classes(layout: Layout, table: Table, told: Choices) -> Layout:
@@ -118,8 +121,7 @@ def _with_named_classes(layout: Layout, table: Table, told: Choices) -> Layout:
     name = layout.label or ""
     filled = ~table.by_name[name].gaps
     table = open_table(pa.table({own: column.cells.filter(filled) for own, column in table.by_name.items()}), name)
-    is_lone = len(layout.score) == 1 and not layout.complement
-    named = layout.classes[1] if is_lone and layout.classes != STAND_INS else None
+    named = layout.classes[1] if _has_lone_score(layout) and layout.classes != STAND_INS else None
     known = replace(Choices.of(layout), direction=None, correct="", weight=None, unit=None, group=None, amount=None)
     known = replace(known, positive=told.positive or named, ignore=told.ignore, other=told.other, read_as=told.read_as)
     guessed, _ = guess_layout(table, known)

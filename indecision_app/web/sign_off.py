@@ -182,7 +182,7 @@ def _set_group(column: str) -> None:
 
 
 def more_labels(made: Calibration, words: Words) -> list[View]:
-    if not can_estimate(made.subject, made.target) or made.subject.source.uneven_labels or made.subject.planned:
+    if not can_estimate(made.subject, made.target) or made.subject.source.uneven_labels:
         return []
     with fold("What would more labels buy?", is_open=made.result is None):
         return board.attempt(lambda: more_labels_view(MoreLabels.of(made.subject, made.target), words), "labels_board")

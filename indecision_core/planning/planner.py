@@ -97,6 +97,10 @@ class Planner:
         near = ranks <= NEAR * np.count_nonzero(within)
         return self.pool.aside_rows(self._ranked, near + ELSEWHERE * near.mean() + 1e-9, self.pilot_size(labels))
 
+    def mistakes(self, rows: Ints, truths: Ints) -> Mask:
+        """Say which of these rows would be decided wrongly. A truth that is no class index is always a mistake."""
+        return truths != (self.pool.scored[rows].top[0] if self.side is None else self.side)
+
     def share(self, labels: int, pilot: Ints, wrong: Mask) -> float:
         """Choose the share of the cases for the window to hold, given which of the pilot's rows were wrong."""
         belief = self._prospects.belief_after(stated_odds(self.pool.scored[pilot], self.side), wrong)

@@ -68,14 +68,14 @@ def nothing_inside(source: Source, window: Window, limit: Limit, confidence: flo
     family = window_family(source, window)
     tests, ladder = family.tested()
     rows = round(ladder.cases) - source.labelled_part.repeats
-    least = tests.lowest_delta(confidence) if confidence else ladder.least_risk()
-    too_few = confidence is not None and tests.refusal(limit.most, confidence, rows).cause == "too_few_rows"
+    usual = tests.refusal(limit.most, confidence, rows) if confidence else None
+    least = usual.best if usual else ladder.least_risk()
     best = 1 - least if least is not None and limit.at_least else least
     how = f"be promised at {rate_text(confidence)} confidence" if confidence else "be met"
     nearest = () if best is None else as_stated([replace(limit, value=best)])
     return Unreachable(
         f"With the {rows:,} labels in the window, the limit on the {limit.title} cannot {how}.",
-        cause="too_few_rows" if too_few else "weak_scores",
+        cause=usual.cause if usual else "weak_scores",
         best=best,
         details=ThinWindow(nearest, window.planned),
     )
